@@ -6,7 +6,7 @@ from statistics import median
 ETC = re.compile(r"(?:(?:and |& )?(?:etc|ect|et ?cetera)|and so (?:on|forth)|and more|and|or)[.…!]*", re.IGNORECASE)
 FIRST_AND = re.compile(r"^(?:and|or|&)\s+", re.IGNORECASE)
 
-_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\"[^\"]*\"|“[^“”]*”|&#?\w{2,8};")
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|(?<!\d)\"[^\"]*\"|“[^“”]*”|&#?\w{2,8};")
 _COMMA = re.compile(r"(?<!\d),|,(?!\d{3})|[，、]|(?<= )/(?= )")
 _STOP = re.compile(r"(?<=\w\w\w)(?<!\betc)(?<!\bmrs)[.!…]++(?=\s)|。", re.IGNORECASE)
 

@@ -22,9 +22,12 @@ _INLINE_LETTER = re.compile(r"(?<![^\s,;])\(?([a-z])(?:\)|\.(?= ))", re.IGNORECA
 # These are markers only if the lines count on: "2 bricks make a goal" and "#2 pencil" keep their numbers.
 _COUNTED = re.compile(r"(?:(?:#|(?:use|idea) #?)?(\d{1,3})[-.:)]?|([a-z])\.|([ivx]{1,4})[.)])(?:\s+|(?<=-))", re.I)
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii", "xiv", "xv")
-# A heading names its list, breaks off before it, or has its line to itself. "Trash can: for waste" is an idea.
+# A heading names its list, breaks off before it, or has its line to itself. "Trash can: for waste" and
+# "Write answers on it: a cheat sheet" are ideas.
 _OPENING = re.compile(r"[^:,;.\n]{0,140}[^:,;\s\d] ?:(?: *[\r\n]|(?=\s))")
 _HEADING = re.compile(
+    r"^(?=.*[\r\n]|.*s ?:|(?:here|there|these|my|some|several|many|other|possible|unusual|creative|an?|the|i|you"
+    r"|uses|ideas|answers|examples|consequences|things|ways|list)\b).*"
     r"\b(?:uses|ideas|answers|following|examples|consequences|(?:my|the|this) list|list of|^things"
     r"|(?:many|several|some|few|these|of) (?:things|ways)|(?:things|ways) (?:you|i|that|which))\b"
     r"|\b(?:(?:used?|can|could|would)\b.*\b(?:as|for|to|be)(?: an?)?|(?:you|i|we|one|it) can|could|would) ?:"
@@ -47,7 +50,7 @@ def split_ideas(text: str) -> list[str]:
 
 def _ideas(text: str) -> list[str]:
     lines = _uncounted([line.strip() for line in text.splitlines() if line.strip()])
-    parts = [piece for line in lines for part in _enumerated(line) for piece in cut(part, _SEPARATOR)]
+    parts = [piece for line in lines for part in _enumerated(line, len(lines) == 1) for piece in cut(part, _SEPARATOR)]
     parts = [bare for part in parts if (bare := _MARKER.sub("", part, count=1))]
     if len(parts) == 1:
         parts = listed(parts[0])
@@ -73,9 +76,12 @@ def _places(marker: re.Match[str]) -> list[int]:
     return [ord(label[0]) - 96, *([_ROMAN.index(label) + 1] if label in _ROMAN else [])]
 
 
-def _enumerated(line: str) -> list[str]:
-    """Cut a line such as "1. doorstop 2. weapon" or "- doorstop - weapon" at each marker."""
-    if line[0] in "-–*":
+def _enumerated(line: str, alone: bool) -> list[str]:
+    """Cut a line such as "1. doorstop 2. weapon" or "- doorstop - weapon" at each marker.
+
+    Among other lines, a dash after the bullet starts an explanation.
+    """
+    if line[0] == "*" or (alone and line[0] in "-–"):
         bullet = re.escape(line[0])
         return re.split(rf"\s{bullet}(?=\s)" if line[1:2] == " " else rf"\s{bullet}(?=[^\W\d])", line)
     for pattern in (_INLINE_NUMBER, _INLINE_LETTER):

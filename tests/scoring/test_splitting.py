@@ -196,3 +196,18 @@ def test_a_full_box_of_one_thing_takes_linear_time(unit):
     split_ideas(box)
     split_ideas(box[5:])
     assert time.process_time() - started < 1
+
+
+@pytest.mark.parametrize(
+    "idea",
+    [
+        "Write answers on it: a cheat sheet",
+        "Prop up things you own: books",
+        "doorstop - to keep a door open",
+        'as a 6" ruler',
+    ],
+)
+@pytest.mark.parametrize("box", ["{}\n{}\n{}", "- {}\n- {}\n- {}", "{}; {}; {}"])
+def test_an_idea_with_marks_of_its_own_is_the_same_in_any_list(box, idea):
+    ideas = [idea, "weapon", '2" step']
+    assert split_ideas(box.format(*ideas)) == ideas
