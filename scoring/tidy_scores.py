@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any
 
 import pandas as pd
 
@@ -14,15 +14,13 @@ from .frames import frame_of
 from .platforms.values import as_typed, number_in
 from .sample import Sample
 from .saved import SavedNorms
-from .study import Item, Task
+from .study import Item
 from .summary import summarise
 from .tables import tidy_columns
 from .tables.formats import check_id
 from .tables.grid import key_of
-from .tables.tidy import RAW_EXPORT
+from .tables.tidy import RAW_EXPORT, TASKS
 
-_USES = ("aut", "alternateuses", "alternativeuses", "unusualuses")
-TASKS: dict[str, str] = {name: "uses" if name in _USES else name for name in (*get_args(Task), *_USES)}
 # The name of a question or a picture, where `item` does not hold what was asked. "MP3 player" and "A4" are prompts.
 _CODE = re.compile(
     r"(q|qid|v|item|prompt|object|cue|task|trial|stim|stimulus)[\W_]*\d[\w.-]*|aut([_\d-].*)?|\S*\.(png|jpe?g|gif|svg)",

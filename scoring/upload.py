@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from itertools import count, islice
 
+from . import limits
 from .errors import InputError
 from .platforms.draft import Suggestion, name_for, suggestions
 from .platforms.qualtrics import BOX_NAME
@@ -145,6 +146,7 @@ def _items(cells: Mapping[str, list[str]], task: str) -> tuple[Study, list[str]]
     for number, key in enumerate(keys, 1):
         if key not in by_cells:
             own_task, subject, reference = (cell.strip() for cell in key)
+            own_task, reference = ("" if cell == "NA" else cell for cell in (own_task, reference))
             own_task = own_task or ("definition" if reference else task)
             try:
                 if not subject:
@@ -160,5 +162,7 @@ def _items(cells: Mapping[str, list[str]], task: str) -> tuple[Study, list[str]]
             if item.question not in by_question:
                 name = by_question[item.question] = free_name(item.subject, items)
                 items[name] = item
+                if len(items) > limits.ITEMS:
+                    raise InputError(f"the table has over {limits.ITEMS:,} prompts or words: is that the right column?")
             by_cells[key] = by_question[item.question]
     return Study.parse({"items": items}), [by_cells[key] for key in keys]

@@ -144,15 +144,19 @@ def read_export(found: Found, grid: Grid) -> None:
     questions, import_ids, rows = header_rows(grid)
     if not any(import_ids) and _is_numbered(grid):
         import_ids = [_NUMBERED.get(name.upper(), "") for name in grid.names]
-    # R writes NA for an empty cell. Qualtrics never does in its own columns.
+    # R writes NA for an empty cell. Qualtrics never does in its own columns. Without those, R's row names tell.
     own = [place for place, name in enumerate(grid.names) if key_of(name) in _OWN_KEYS]
-    empty = {"", "NA"} if any(row[place] == "NA" for row in rows for place in own) else {""}
+    is_from_r = any(row[place] == "NA" for row in rows for place in own) if own else grid.names[0] == ""
+    empty = {"", "NA"} if is_from_r else {""}
     fields = [
         _field(study, *header, Counter(row[place] for row in rows if row[place] not in empty))
         for place, header in enumerate(zip(grid.names, questions, import_ids, strict=True))
     ]
     _check_names(study, grid.names, fields)
     found.fields |= {name for place in fields if not any(map(is_personal, place.names)) for name in place.names}
+    if study.fields.occasion and not (study.fields.participant or _places(fields, qualtrics.RESPONSE_ID)):
+        named = study.fields.model_copy(update={"participant": roles_of(grid.names).get("participant")})
+        study = study.model_copy(update={"fields": named})
     ids = _ids(study, grid.names, fields, rows)
     read = _places(fields, study.item_by_field)
     # Most of a survey's columns are ratings, which need not be looked at again for each response.

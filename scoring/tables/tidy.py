@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from typing import Any
+from typing import Any, get_args
 
 from ..errors import InputError
+from ..study import Task
 from .grid import key_of
 
 # Each role's names. Where a table has several, the first listed wins: beside `participant`, `id` numbers the rows.
@@ -25,6 +26,8 @@ ROLES = {
     "rating": ("rating", "human_rating"),
 }
 TIDY_NAMES = tuple(name for names in ROLES.values() for name in names)
+_USES = ("aut", "alternateuses", "alternativeuses", "unusualuses")
+TASKS: dict[str, str] = {name: "uses" if name in _USES else name for name in (*get_args(Task), *_USES)}
 RAW_EXPORT = "this is a platform's raw export: say which fields hold the answers, with --study STUDY.toml"
 
 

@@ -12,7 +12,7 @@ from ..study import Study
 from ..submission import Answer, Kind, Submission
 from .found import Found
 from .grid import Grid, key_of
-from .tidy import check_repeats, listed, roles_of
+from .tidy import TASKS, check_repeats, listed, roles_of
 
 _ITEM = ("item", "prompt", "word", "object", "cue", "targetword")
 _KINDS: dict[str, Kind] = {"preview": "preview", "test": "test", "spam": "spam"}
@@ -55,7 +55,8 @@ def read_rows(found: Found, grid: Grid) -> None:
         occasion = occasions.setdefault(occasion.casefold(), occasion)
         groups.setdefault((cell(row, "submission"), participant, occasion), []).append(row)
 
-    taken = {*LEVELS["response"], *roles.values(), *SERVICE}
+    # In anyone else's table, a column such as `status` or `tone` is theirs, and is kept.
+    taken = {*roles.values(), *((*LEVELS["response"], *SERVICE) if "scorer" in places else ())}
     meta = [name for name in study.fields.meta if key_of(name) in places] + [
         name
         for name in grid.names
@@ -68,9 +69,10 @@ def read_rows(found: Found, grid: Grid) -> None:
     by_subject, response = _items_by_subject(study), places[key_of(roles["response"])]
     strays = Counter[str]()
     for (sent, participant, occasion), rows in groups.items():
-        trials = [number_in(cell(row, roles.get("trial"))) for row in rows]
-        if None not in trials:
-            rows = [row for _, row in sorted(zip(trials, rows, strict=True), key=lambda pair: pair[0] or 0)]
+        trials = [(next(filter(None, (cell(row, name) for name in _ITEM))).casefold(), row) for row in rows]
+        trials = [(item, number_in(cell(row, roles.get("trial"))), row) for item, row in trials]
+        unnumbered = {item for item, trial, _ in trials if trial is None}
+        rows = [row for *_, row in sorted(trials, key=lambda entry: 0 if entry[0] in unnumbered else entry[1] or 0)]
         answers, counts = [], Counter[str]()
         for row in rows:
             names = [text for name in _ITEM if (text := cell(row, name))]
@@ -82,8 +84,13 @@ def read_rows(found: Found, grid: Grid) -> None:
             rt = number_in(cell(row, roles.get("rt")))
             answers.append(Answer(slot, tuple(dict.fromkeys(names)), row[response], True, rt))
             found.fields.update(names)
-            if not answers[-1].item_in(study):
+            if not (name := answers[-1].item_in(study)):
                 strays[names[0]] += 1
+            elif (task := TASKS.get(key_of(cell(row, roles.get("task"))))) not in (None, study.items[name].task):
+                raise InputError(
+                    f"a row gives `{names[0]}` the task `{task}`, but in the study it is `{study.items[name].task}`: "
+                    "add an item for it, and name that in an `item` column"
+                )
         values = {name: "; ".join(dict.fromkeys(filter(None, (cell(row, name) for row in rows)))) for name in meta}
         found.add(
             Submission(

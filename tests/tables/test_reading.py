@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 import xlsxwriter
+from scorehook.scoring import Study
 from scorehook.scoring.errors import InputError
 from scorehook.scoring.tables import read_submissions, read_table, sources, tidy_columns
 from support.exports import delimited, ideas, study_of, workbook, zipped
@@ -169,3 +170,38 @@ def test_rows_that_name_no_item_are_counted_aloud():
 def test_reading_submissions_needs_no_pandas():
     code = "import sys, scorehook.scoring.tables; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_an_item_without_trial_numbers_leaves_the_others_in_order():
+    study = study_of(brick=[], cup=[])
+    rows = [
+        ["id", "item", "trial", "response"],
+        ["1", "cup", "2", "hat"],
+        ["1", "brick", "", "step"],
+        ["1", "cup", "1", "vase"],
+    ]
+    assert ideas(study, read_submissions(delimited(rows), study)) == {"1": {"brick": ["step"], "cup": ["vase", "hat"]}}
+
+
+def test_a_row_for_another_task_is_not_scored_as_the_studys():
+    rows = [["id", "task", "prompt", "response"], ["1", "AUT", "brick", "step"], ["1", "instances", "brick", "lego"]]
+    with pytest.raises(InputError, match="the task `instances`, but in the study it is `uses`"):
+        read_submissions(delimited(rows), study_of(brick=[]))
+
+
+def test_a_users_own_column_is_kept_though_a_score_has_its_name():
+    rows = [["id", "item", "response", "status", "excluded"], ["1", "brick", "step", "student", "no"]]
+    assert read_submissions(delimited(rows), study_of(brick=[]))[0].meta == {"status": "student", "excluded": "no"}
+
+
+def test_na_in_a_wide_table_from_r_is_no_answer():
+    study, rows = study_of(brick=[], cup=[]), [["", "participant", "brick", "cup"], ["1", "p1", "step", "NA"]]
+    assert ideas(study, read_submissions(delimited(rows), study)) == {"p1": {"brick": ["step"]}}
+
+
+def test_a_wide_table_may_have_a_row_for_each_occasion():
+    study = Study.parse({"items": {"brick": {"prompt": "brick"}}, "fields": {"occasion": "phase"}})
+    found = read_submissions(
+        delimited([["participant", "phase", "brick"], ["p1", "pre", "a"], ["p1", "post", "b"]]), study
+    )
+    assert [(submission.participant, submission.occasion) for submission in found] == [("p1", "pre"), ("p1", "post")]
