@@ -1,6 +1,7 @@
 """Set up Scorehook in `.venv` beside this file, then start the demo or run the tests. It needs only Python."""
 
 import argparse
+import shutil
 import signal
 import subprocess
 import sys
@@ -24,7 +25,7 @@ def install(extras: str) -> None:
     if stamp.exists() and stamp.read_bytes() == requirements:
         return
     print(f"Installing Scorehook in {ENVIRONMENT}. This takes a minute or two, once.", flush=True)
-    if not ENVIRONMENT.exists():
+    if not shutil.which("pip", path=SCRIPTS):
         venv.create(ENVIRONMENT, with_pip=True)
     subprocess.run([SCRIPTS / "python", "-m", "pip", "install", "--quiet", "-e", f".{extras}"], cwd=ROOT, check=True)
     stamp.write_bytes(requirements)

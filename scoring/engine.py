@@ -47,8 +47,7 @@ class Engine:
 
         Outdated norms or calibration leave their columns empty, so that a live study goes on after an upgrade.
         """
-        usable = item.model_copy(update=dict.fromkeys(outdated)) if (outdated := self.outdated(item)) else item
-        return self.batch(item, runs, overruled).rows(usable, self.fingerprint(item))
+        return self.batch(item, runs, overruled).rows(self.usable(item), self.fingerprint(item))
 
     def norms(
         self, item: Item, runs: Runs, participants: Sequence[str] | None, overruled: Overruled | None = None
@@ -76,6 +75,10 @@ class Engine:
         version = self.instruments.version(is_definition=item.is_definition)
         fitted = {"norms": item.norms, "calibration": item.calibration}
         return [name for name, value in fitted.items() if value and value.model != version]
+
+    def usable(self, item: Item) -> Item:
+        """The item without what is `outdated`."""
+        return item.model_copy(update=dict.fromkeys(outdated)) if (outdated := self.outdated(item)) else item
 
 
 def _batches(runs: Runs) -> Iterator[list[int]]:

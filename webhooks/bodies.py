@@ -7,10 +7,19 @@ from flask import request
 from pydantic import BaseModel, ValidationError
 
 from ..scoring.errors import InputError, explain
+from ..scoring.platforms.values import storable
 from ..worker import limits
 from ..worker.errors import TooLarge
 
 Model = TypeVar("Model", bound=BaseModel)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of a key's two values, one would be lost without a word."""
+    found = dict(pairs)
+    if len(found) < len(pairs) and (twice := [key for key, value in pairs if found[key] != value]):
+        raise InputError(f"{storable(twice[0][:100])}: comes twice in the JSON, with different values")
+    return found
 
 
 def parse_json(text: str | bytes) -> Any:
@@ -20,7 +29,9 @@ def parse_json(text: str | bytes) -> Any:
         raise TooLarge(f"the JSON has more than {limits.JSON_CONTAINERS:,} objects and arrays")
     too_deep = InputError(f"the JSON is nested more than {limits.JSON_DEPTH} deep")
     try:
-        value = json.loads(data, strict=False)
+        value = json.loads(data, strict=False, object_pairs_hook=_object)
+    except InputError:
+        raise
     except RecursionError:
         raise too_deep from None
     except UnicodeDecodeError:

@@ -89,8 +89,9 @@ def wait_seconds(default: float = 0) -> float:
     return min(asked.wait if asked.model_fields_set else default, limits.WAIT_SECONDS)
 
 
-def accept(study: Stored, submission: Submission, *, admin: bool, source: str, wait: float = 0) -> Response:
-    seconds = wait_seconds(wait) if admin or study.definition.feedback else 0
+def accept(study: Stored, submission: Submission, *, admin: bool, source: str, wait: float | None = 0) -> Response:
+    """`wait` is for a call that does not say how long to wait. With None there is no wait, whatever it says."""
+    seconds = wait_seconds(wait) if wait is not None and (admin or study.definition.feedback) else 0
     receipt = intake.receive(service(), study, submission, source=source, awaited=seconds > 0)
     answers = {answer.slot: answer for answer in submission.answers}
     if receipt.conflicts:

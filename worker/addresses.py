@@ -1,12 +1,10 @@
-"""The address at which the world reaches the service, and tests of the ways in and out."""
+"""The address at which the world reaches the service."""
 
-import secrets
 from urllib.parse import urlsplit
 
 from ..scoring import InputError
-from . import callback
+from .errors import in_words
 from .memos import recall, remember
-from .qualtrics.connection import in_words
 from .service import Service
 from .stored import Stored
 
@@ -40,14 +38,3 @@ def try_public_url(service: Service, study: Stored, address: str) -> None:
         raise InputError(
             f"{address} answered {reply.status}, and is not this Scorehook. If it is a tunnel, has its address changed?"
         )
-
-
-@in_words
-def try_callback(service: Service, study: Stored) -> None:
-    """Send a signed result of the kind `test`, with no scores."""
-    if not study.definition.callback:
-        raise InputError("save a callback address first")
-    id = f"test-{secrets.token_hex(6)}"
-    result = {"id": id, "study": study.name, "participant": id, "occasion": "", "meta": {}, "kind": "test"}
-    result |= {"status": "scored", "revision": study.revision, "sequence": 1, "scores": {}}
-    callback.send(service, study, study.definition.callback.url, f"msg_{id}", result)

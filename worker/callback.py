@@ -1,6 +1,7 @@
 """Sends results to a study's callback address, signed as Standard Webhooks says."""
 
 import json
+import secrets
 import time
 from datetime import UTC, datetime
 from typing import Any
@@ -8,7 +9,8 @@ from typing import Any
 from standardwebhooks import Webhook
 
 from ..scoring.digest import digest
-from .errors import GiveUp, Hold, Later, Retry
+from ..scoring.errors import InputError
+from .errors import GiveUp, Hold, Later, Retry, in_words
 from .service import Service
 from .stored import Stored
 from .tasks import Kind, Outcomes, Task
@@ -51,6 +53,17 @@ def deliver(service: Service, study: Stored, claimed: list[Task]) -> Outcomes:
         except (Retry, Hold, GiveUp) as error:
             outcomes[task.id] = error
     return outcomes
+
+
+@in_words
+def try_out(service: Service, study: Stored) -> None:
+    """Send a signed result of the kind `test`, with no scores."""
+    if not study.definition.callback:
+        raise InputError("save a callback address first")
+    id = f"test-{secrets.token_hex(6)}"
+    result = {"id": id, "study": study.name, "participant": id, "occasion": "", "meta": {}, "kind": "test"}
+    result |= {"status": "scored", "revision": study.revision, "sequence": 1, "scores": {}}
+    send(service, study, study.definition.callback.url, f"msg_{id}", result)
 
 
 KIND = Kind(deliver, batch=32, threads=8, destination=lambda study: study.definition.callback is not None)

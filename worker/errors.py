@@ -1,6 +1,13 @@
 """What can go wrong with a request or a task. Every message may be shown, so none holds a secret or an answer."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
 from ..scoring.errors import InputError
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class NotFound(InputError):
@@ -41,3 +48,18 @@ class Hold(Exception):
 
 class GiveUp(Exception):
     """The task waits for a retry by hand."""
+
+
+def in_words(function: Callable[P, T]) -> Callable[P, T]:
+    """What would tell the queue to wait or give up tells a person, as an InputError."""
+
+    @wraps(function)
+    def wrapped(*args: P.args, **options: P.kwargs) -> T:
+        try:
+            return function(*args, **options)
+        except (Retry, Hold, GiveUp) as error:
+            raise InputError(str(error)) from None
+        except Later:
+            raise InputError("Scorehook is stopping. Try again once it has started.") from None
+
+    return wrapped

@@ -87,14 +87,20 @@ def receive(
 def receive_many(
     service: Service, study: Stored, many: Iterable[Submission], *, source: str = IMPORT, final: bool = False
 ) -> Imported:
-    """Store submissions to be scored behind live ones. If one is past a limit, none is stored."""
-    many = list(many)
+    """Store submissions to be scored behind live ones.
+
+    A file with one past a limit is refused whole, to be mended. Of `final` ones, which cannot be, the rest are stored.
+    """
+    fit, refused = [], []
     for number, submission in enumerate(many, 1):
         try:
             _check(study, submission)
+            fit.append(submission)
         except InputError as error:
-            raise type(error)(f"submission {number}: {error}") from None
-    imported, rest = Imported(0, 0, []), iter(many)
+            if not final:
+                raise type(error)(f"submission {number}: {error}") from None
+            refused.append(f"{submission.id} ({error})")
+    imported, rest = Imported(0, 0, []), iter(fit)
     while batch := list(islice(rest, IMPORT_BATCH)):
         service.precedence.give_way()
         with service.changing(study) as (conn, study):
@@ -108,6 +114,8 @@ def receive_many(
                 except Conflict:
                     imported.conflicts.append(submission.id)
                     continue
+                except TooLarge as error:
+                    raise TooLarge(f"{error}. The {imported.submissions:,} new submissions so far are stored") from None
                 imported.conflicts += [submission.id] if receipt.conflicts else []
                 imported.answers += receipt.new
                 changed += [receipt] if receipt.changed else []
@@ -115,6 +123,8 @@ def receive_many(
                 imported.submissions += len(changed)
                 payload = {"submissions": [r.id for r in changed], "runs": [id for r in changed for id in r.runs_left]}
                 tasks.put(conn, study.id, "rescore", {secrets.token_hex(8): payload}, bulk=True)
+    if refused:
+        raise TooLarge(f"all responses are stored but {len(refused):,}: {', '.join(refused[:10])}")
     return imported
 
 
@@ -148,13 +158,13 @@ def _check_meta(meta: dict[str, str]) -> None:
 
 def _store(conn: sa.Connection, study: Stored, sent: Submission, source: str, final: bool) -> Receipt:
     name = sent.participant or sent.id
+    # A direct call under an erased id may be someone new. A platform's record is the same person again.
+    is_record = final or source in (IMPORT, PIPED)
+    if is_record and conn.scalar(_ERASED, {"study_id": study.id, "digest": digest(sent.id)}):
+        raise Erased("id: this submission was erased, and is not taken in again")
     known = conn.execute(_KNOWN, {"study_id": study.id, "name": sent.id}).first()
     slots = frozenset(answer.slot for answer in sent.answers)
     if known is None:
-        # A direct call under an erased id may be someone new. A platform's record is the same person again.
-        is_record = final or source in (IMPORT, PIPED)
-        if is_record and conn.scalar(_ERASED, {"study_id": study.id, "digest": digest(sent.id)}):
-            raise Erased("id: this submission was erased, and is not taken in again")
         participant_id = filing.enrol(conn, study.id, name, sent.kind)
         values = {"study_id": study.id, "name": sent.id, "participant_id": participant_id, "occasion": sent.occasion}
         values |= {"meta": sent.meta, "source": source, "received": time.time(), "sequence": 0}
@@ -172,12 +182,13 @@ def _store(conn: sa.Connection, study: Stored, sent: Submission, source: str, fi
     may_name = not differing
     participant = _agreed("participant", known.participant, name, sent.id, final=final, may_name=may_name)
     occasion = _agreed("occasion", known.occasion, sent.occasion, "", final=final, may_name=may_name)
-    kind = sent.kind if final else known.kind
+    is_export_of_piped = (source, known.source) == (IMPORT, PIPED)
+    kind = sent.kind if final or (is_export_of_piped and known.kind == "real") else known.kind
     meta = known.meta | {key: value for key, value in sent.meta.items() if final or not known.meta.get(key)}
     _check_meta(meta)
 
     replaced = {}
-    if final or (source, known.source) == (IMPORT, PIPED):
+    if final or is_export_of_piped:
         replaced = _renamed(study, stored, sent) | {answer.slot: stored[answer.slot] for answer in differing if final}
     conflicts = [answer.slot for answer in differing if answer.slot not in replaced]
     moved = (participant, occasion, kind) != (known.participant, known.occasion, known.kind)

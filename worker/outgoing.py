@@ -146,7 +146,7 @@ class Outgoing:
         self._pools.pool_classes_by_scheme = {"http": _Pool, "https": _TlsPool}  # pyright: ignore[reportAttributeAccessIssue]
         self._agent = {"User-Agent": f"Scorehook/{version('scorehook')}"}
 
-    def _allows(self, url: Url) -> bool:
+    def allows(self, url: Url) -> bool:
         host, port = url.host or "", url.port or (443 if url.scheme == "https" else 80)
         return not self._allowed.isdisjoint([host, host.strip("[]"), f"{host}:{port}"])
 
@@ -160,7 +160,7 @@ class Outgoing:
             raise InputError("the address must look like https://lab.example.org/scores")
         if url.auth:
             raise InputError("the address must not hold a user name or password")
-        if not self._allows(url):
+        if not self.allows(url):
             host = url.host.strip("[]").rstrip(".")
             try:
                 private = not is_public(host)
@@ -188,7 +188,7 @@ class Outgoing:
             url = self.check(address)
         except InputError as error:
             raise Forbidden(str(error)) from None
-        call = _Call(self._allows(url), time.monotonic() + timeout)
+        call = _Call(self.allows(url), time.monotonic() + timeout)
         _call.set(call)
         response = None
         try:

@@ -1,7 +1,7 @@
 """Histograms of an item's counted scores, kept up as scores are written, so that reading one never scans them.
 
 A measure is a summary's score, `value` for the score of each valid response, `position` for that by its place in the
-run, or `flag`. Each is tallied for everyone, and the first two also under each of the run's other values (`meta`).
+run, or `flag`. Each is tallied for everyone, and a summary's also under each of the run's other values (`meta`).
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -37,6 +37,10 @@ def _add(dialect: str) -> sa.Insert:
     return insert.on_conflict_do_update(index_elements=_KEY, set_=sums)
 
 
+def _bin(measure: str, score: float) -> int:
+    return floor(score * BINS[measure] + 1e-9)
+
+
 class Changes:
     def __init__(self) -> None:
         self._sums: dict[tuple[Any, ...], list[float]] = {}
@@ -56,9 +60,9 @@ class Changes:
         for score in scores:
             entries.append(("", "", "flag", _FLAGS.index(score["flag"]), 0.0))
             if score["flag"] is None and score["value"] is not None:
-                values.append(("value", score["value"]))
+                entries.append(("", "", "value", _bin("value", score["value"]), score["value"]))
                 entries.append(("", "", "position", score["position"], score["value"]))
-        entries += [(*group, m, floor(x * BINS[m] + 1e-9), x) for m, x in values for group in groups]
+        entries += [(*group, m, _bin(m, x), x) for m, x in values for group in groups]
         for name, value, measure, bin, x in entries:
             key = (summary["version_id"], name, value, measure, summary["occasion"], bin)
             sums = self._sums.get(key) or self._sums.setdefault(key, [0, 0.0, 0.0])

@@ -145,3 +145,22 @@ def test_no_trials_cause_a_server_error(pilot, id, trials):
     pilot.put(fields={"participant": "subject", "occasion": "phase"})
     reply = pilot.client.post(f"{pilot.path}/jspsych", json={"id": id, "data": trials}, headers=pilot.submit)
     assert reply.status_code < 500
+
+
+def test_an_import_does_not_bring_back_an_erased_id_that_was_used_again(pilot):
+    post(pilot, [tagged(1, "my secret")])
+    pilot.call("DELETE", "/participants/s1", 204)
+    post(pilot, [tagged(2, "doorstop")])
+    assert pilot.call("POST", "/import", 202, data="participant,item,response\ns1,brick,my secret\n")["erased"] == 1
+    assert table(pilot, "response") == [("doorstop",)]
+
+
+def test_too_many_meta_values_are_refused_before_they_are_copied(pilot):
+    meta = {f"m{number}": "x" for number in range(limits.META_VALUES + 1)}
+    assert "meta" in post(pilot, [tagged(1, "doorstop")], 422, meta=meta)["error"]
+
+
+def test_a_key_with_two_values_is_refused_and_not_halved(pilot):
+    body = '{"id": "s1", "answers": {"brick": "doorstop", "brick": "%s"}}'
+    assert "twice" in pilot.call("POST", "/submissions", 422, data=body % "paint")["error"]
+    pilot.call("POST", "/submissions", 202, data=body % "doorstop")

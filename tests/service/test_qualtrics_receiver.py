@@ -310,3 +310,11 @@ def test_no_call_causes_a_server_error(linked, body, cut, has_key, id):
     data = json.dumps(body | ({"ResponseID": ID} if id else {}))
     headers = linked.submit if has_key else {}
     assert linked.client.post(f"{linked.path}/qualtrics", data=data[cut:], headers=headers).status_code < 500
+
+
+def test_an_export_tells_that_a_piped_response_was_spam(pilot):
+    pilot.call("POST", "/qualtrics", 202, json={"ResponseID": ID, "brick": "doorstop"}, headers=pilot.submit)
+    export = f"StartDate,Status,Finished,ResponseId,QID1_TEXT\n2026-01-01,Spam,True,{ID},doorstop\n"
+    pilot.call("POST", "/import", 202, data=export)
+    pilot.drain()
+    assert (pilot.export(), [row["kind"] for row in pilot.export(everyone=True)]) == ([], ["spam"])

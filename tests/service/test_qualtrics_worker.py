@@ -1,6 +1,6 @@
 # ruff: noqa: F811
 import pytest
-from scorehook.scoring import Scorer, instruments
+from scorehook.scoring import InputError, Scorer, instruments
 from scorehook.worker import schema, studies, tasks
 from scorehook.worker.crew import Crew
 from scorehook.worker.errors import Later
@@ -310,3 +310,11 @@ def test_with_a_tenth_of_replies_failing_every_response_ends_with_the_right_data
     assert linked.qualtrics.calls["batch"]
     assert (linked.qualtrics.over_limit, survey.moved_dates, linked.problems) == (0, 0, [])
     assert TOKEN not in str([vars(record) for record in caplog.records])
+
+
+def test_one_response_past_a_limit_does_not_hold_up_a_pull(linked):
+    odd, sound = (linked.survey.take(ANSWERS, PROLIFIC_PID=name) for name in ("p" * 300, "p2"))
+    with pytest.raises(InputError, match=f"all responses are stored but 1: {odd}"):
+        pull.pull(linked.service, linked.stored)
+    linked.drain()
+    assert {row["submission"] for row in linked.export()} == {sound}

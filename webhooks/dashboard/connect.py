@@ -8,7 +8,7 @@ from flask import Response, request
 from ...scoring import InputError
 from ...scoring.platforms.embedded import field_names
 from ...scoring.platforms.qsf import qsf
-from ...worker import addresses, studies
+from ...worker import addresses, callback, studies
 from ...worker.qualtrics import connection, pull, subscriptions
 from ...worker.reports import roster
 from ...worker.stored import Stored
@@ -111,7 +111,7 @@ def connect_code(name: str) -> Response:
             study = _change(study, callback={"url": url} if url else None)
             if not url:
                 return go(link("connect_code"), "Results are sent to no callback address now.")
-            addresses.try_callback(service(), study)
+            callback.try_out(service(), study)
             checks = [connection.Check(True, "Saved. Your server took a signed test result.")]
         except InputError as error:
             is_saved = study.definition.callback and study.definition.callback.url == url

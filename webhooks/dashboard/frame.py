@@ -117,6 +117,9 @@ def _guard() -> Response | None:
 def _protect(response: Response) -> Response:
     response.headers.setdefault("Content-Security-Policy", POLICY)
     response.headers["Referrer-Policy"] = "same-origin"
+    if request.endpoint == "scorehook.dashboard.static" and request.path.endswith(".js"):
+        # Python takes types from Windows' registry, where this is often text/plain, which a browser will not run.
+        response.mimetype = "text/javascript"
     return response
 
 

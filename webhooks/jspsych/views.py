@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ...scoring.platforms import jspsych
 from ...scoring.submission import Kind, Submission
+from ...worker import limits
 from ...worker.schema import participants, submissions
 from ...worker.stored import Stored
 from ..access import cross_origin, service, submitter
@@ -29,7 +30,7 @@ class Session(BaseModel):
     participant: Text = ""
     data: Annotated[Any, Field(description="The trials: a list, or that list as JSON text")]
     occasion: Text = ""
-    meta: dict[Text, Text] = {}
+    meta: Annotated[dict[Text, Text], Field(max_length=limits.META_VALUES)] = {}
     kind: Kind = "real"
 
 
@@ -46,7 +47,9 @@ def extension() -> Response:
 def receive(name: str) -> Response:
     study, admin = submitter(name)
     session = body_as(Session)
-    replies = [accept(study, part, admin=admin, source="jspsych") for part in _submissions(study, session)]
+    *earlier, last = _submissions(study, session)
+    replies = [accept(study, part, admin=admin, source="jspsych", wait=None) for part in earlier]
+    replies.append(accept(study, last, admin=admin, source="jspsych"))
     reply = next((reply for reply in replies if reply.status_code == 409), replies[-1])
     if reply.status_code == 200 and not admin:
         # The participant may have been named by an earlier call, which this caller need not have made.

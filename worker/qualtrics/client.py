@@ -1,12 +1,13 @@
 """Qualtrics' API for one survey: signed in, under its rate limits, and with each refusal put in words."""
 
-import base64
 import json
 import re
 import time
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote, urlencode
+
+from urllib3 import make_headers
 
 from ...scoring.digest import digest
 from ...scoring.platforms.survey import Survey
@@ -159,8 +160,8 @@ class Client:
 
     def _sign_in(self, endpoint: Endpoint) -> tuple[str, float]:
         """Ask for the one scope needed. A client that was given `manage:all` alone must ask for that."""
-        basic = base64.b64encode(f"{self.settings.client_id}:{self.settings.client_secret}".encode()).decode()
-        headers = {"Authorization": f"Basic {basic}", "Content-Type": "application/x-www-form-urlencoded"}
+        basic = make_headers(basic_auth=f"{self.settings.client_id}:{self.settings.client_secret}")["authorization"]
+        headers = {"Authorization": basic, "Content-Type": "application/x-www-form-urlencoded"}
         for scope in (endpoint.scope, "manage:all"):
             form = urlencode({"grant_type": "client_credentials", "scope": scope}).encode()
             grant = _document(self._request("POST", f"{self.settings.base_url}/oauth2/token", headers, form))

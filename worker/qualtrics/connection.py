@@ -1,42 +1,22 @@
 """Calls made while the researcher waits: reading a survey, and testing a study's connection."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from functools import wraps
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import NamedTuple
 
 from ...scoring.errors import InputError
 from ...scoring.platforms import qualtrics, unmatched
 from ...scoring.platforms.embedded import field_names
 from ...scoring.platforms.survey import Survey
 from ...scoring.study import Qualtrics, Study
-from ..errors import GiveUp, Hold, Later, Retry
+from ..errors import in_words
 from ..service import Service
 from ..stored import Stored
 from .client import ACCOUNT, Client, Denied, Missing, Refused
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class Check(NamedTuple):
     ok: bool
     message: str
-
-
-def in_words(function: Callable[P, T]) -> Callable[P, T]:
-    """What would tell the queue to wait or give up tells a person, as an InputError."""
-
-    @wraps(function)
-    def wrapped(*args: P.args, **options: P.kwargs) -> T:
-        try:
-            return function(*args, **options)
-        except (Retry, Hold, GiveUp) as error:
-            raise InputError(str(error)) from None
-        except Later:
-            raise InputError("Scorehook is stopping. Try again once it has started.") from None
-
-    return wrapped
 
 
 def advice(client: Client) -> str:

@@ -10,13 +10,13 @@ from typing import Any
 from ...scoring.errors import InputError
 from ...scoring.platforms import qualtrics
 from .. import intake, limits, tasks
-from ..errors import GiveUp, Hold, Retry
+from ..errors import GiveUp, Hold, Retry, in_words
 from ..service import Service
 from ..stored import Stored
 from ..tasks import Kind, Task
 from . import write_back
 from .client import EXPORT, EXPORT_PROGRESS, Client, Missing, Refused, is_response_id, pause
-from .connection import advice, in_words
+from .connection import advice
 from .surveys import survey_if_readable
 
 EXPORT_SECONDS = 3600

@@ -3,14 +3,16 @@
 import secrets
 from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
+
+from urllib3.util import Url, parse_url
 
 from ...scoring.errors import InputError
 from .. import addresses, studies
+from ..errors import in_words
 from ..service import Service
 from ..stored import Stored
 from .client import SUBSCRIBE, SUBSCRIPTIONS, Client, Missing
-from .connection import in_words
 
 PAGES = 100
 
@@ -25,11 +27,11 @@ def receiver_url(service: Service, study: Stored, public_url: str | None = None)
     """The address for Qualtrics to call, given the one at which the internet reaches the service."""
     base = (public_url or addresses.public_url(service) or "").strip().rstrip("/")
     try:
-        parts = urlsplit(base)
+        url = parse_url(base)
     except ValueError:
-        parts = urlsplit("")
-    is_allowed = parts.scheme == "http" and parts.hostname in service.settings.allow_hosts
-    if not parts.hostname or parts.query or parts.fragment or not (parts.scheme == "https" or is_allowed):
+        url = Url()
+    is_allowed = url.scheme == "https" or (url.scheme == "http" and service.outgoing.allows(url))
+    if not url.host or url.query or url.fragment or not is_allowed:
         raise InputError(
             "Qualtrics needs Scorehook's public address, such as https://scores.example.org. "
             "Give it in the dashboard, with --url, or as SCOREHOOK_PUBLIC_URL."

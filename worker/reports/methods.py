@@ -106,10 +106,9 @@ def _overruled(conn: sa.Connection, study: Stored) -> int:
 
 
 def write(service: Service, study: Stored) -> Methods:
-    scorer, items = service.scorer(study.definition.space), {}
-    for name, item in study.definition.items.items():
-        # Norms and calibrations from other models are not applied, so they must not be reported.
-        items[name] = item.model_copy(update=dict.fromkeys(outdated)) if (outdated := scorer.outdated(item)) else item
+    scorer = service.scorer(study.definition.space)
+    # Norms and calibrations from other models are not applied, so they must not be reported.
+    items = {name: scorer.usable(item) for name, item in study.definition.items.items()}
     with service.store.read() as conn:
         program = revisions.read(conn, study, None).program
         models = sorted({scorer.instruments.version(is_definition=item.is_definition) for item in items.values()})
