@@ -15,8 +15,8 @@ from scorehook.scoring.definitions.examiner import Examiner
 from scorehook.scoring.definitions.model import scores
 from scorehook.scoring.evaluation import agreement, quadratic_kappa
 from scorehook.scoring.study import Item
-from scorehook.scoring.training import definition_head
-from scorehook.scoring.training.definition_data import Rated, children, read, table_2
+from scorehook.scoring.training.definitions import head as fitting
+from scorehook.scoring.training.definitions.data import Rated, children, read, table_2
 
 METHODS = ("definition", "markov", "lsa", "lsa_markov", "cosine")
 
@@ -42,9 +42,9 @@ def spearman(found: np.ndarray, rated: Sequence[Rated]) -> float:
 def each_word_left_out(data: Path, folder: Path, rated: Sequence[Rated]) -> np.ndarray:
     """Scores by heads that never saw the word. A flagged answer scores 0."""
     examiner = Examiner(folder, threads=1)
-    table, found = definition_head.gather(examiner, data), np.zeros(len(rated))
-    for places, examined in definition_head.examine(examiner, rated):
-        head = definition_head.fit(table.rows(table.words != rated[places[0]].word))
+    table, found = fitting.gather(examiner, data), np.zeros(len(rated))
+    for places, examined in fitting.examine(examiner, rated):
+        head = fitting.fit(table.rows(table.words != rated[places[0]].word))
         found[places] = scores(head, examined)[0]
     return found
 

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage
 from scorehook.scoring import Scorer
 from scorehook.scoring.originality.repeats import flexibility_gains
+from scorehook.scoring.screening import screen
 from scorehook.scoring.training.originality.ratings import read
 from sklearn.metrics import adjusted_mutual_info_score
 
@@ -35,7 +36,7 @@ def partial_correlation(triples: np.ndarray) -> float:
 def meanings(scorer: Scorer, rows: pd.DataFrame) -> np.ndarray:
     """Of uses of one object."""
     prompt = rows["prompt"].iloc[0]
-    readings = scorer.instruments.screen().read(list(rows["response"]), task="uses", subject=prompt)
+    readings = screen(list(rows["response"]), task="uses", subject=prompt)
     return scorer.instruments.originality().predict("uses", prompt, [reading.clean for reading in readings]).meaning
 
 

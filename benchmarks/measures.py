@@ -8,8 +8,9 @@ from typing import Any
 import click
 import numpy as np
 import pandas as pd
+from scorehook.scoring.common import shipped_common
 from scorehook.scoring.reference import FLOOR, Reference
-from scorehook.scoring.similarity import Comparison, pair_similarities, shipped_common
+from scorehook.scoring.similarity import Comparison, measure, pair_similarities
 from scorehook.scoring.spaces import Space
 from scorehook.scoring.spaces.graph import ALPHA, STAGES
 from scorehook.scoring.spaces.space import SHIPPED
@@ -25,8 +26,8 @@ def similarities(answers: pd.DataFrame) -> None:
     """All eight similarity columns, with each prompt's two points of comparison made on the way."""
     space = Space.open(SHIPPED)
     for prompt, rows in answers.groupby("prompt"):
-        for point in ([prompt], shipped_common("uses", prompt) or []):
-            Comparison(space, point).measure(rows.response.tolist())
+        points = [Comparison(space, point) for point in ([prompt], shipped_common("uses", prompt) or [])]
+        measure(space, rows.response.tolist(), points)
 
 
 def walk_forward(space: Space, word: str, reference: str, texts: Sequence[str]) -> np.ndarray:

@@ -10,7 +10,7 @@ import click
 import psutil
 import scipy.sparse  # noqa: F401 (an idle worker holds the same code as a busy one)
 from scorehook.scoring.reference import Reference
-from scorehook.scoring.similarity import Comparison
+from scorehook.scoring.similarity import Comparison, measure
 from scorehook.scoring.spaces import Space
 from scorehook.scoring.spaces.space import SHIPPED
 
@@ -18,21 +18,18 @@ WORKERS = 4
 
 
 def work(folder: Path, parent: Connection) -> None:
-    """Idles, then scores with every part of the space. Checking a part at its first use reads each of its pages."""
+    """Idles, then scores with every part of the space."""
     parent.send("idle")
     parent.recv()
     space = Space.open(folder)
     answers = [
         " ".join(map(space.vocabulary.spelling, range(n, n + 3))) for n in range(0, min(len(space.pmi) - 3, 600))
     ]
-    scorers = [
-        Comparison(space, ["brick"]),
-        Comparison(space, ["make", "build", "use", "hold", "weight"]),
-        Reference(space, "abscond", "absquatulate; escape; to leave quickly and secretly and hide oneself"),
-    ]
-    for scorer in scorers:
-        for start in range(0, len(answers), 10):
-            scorer.measure(answers[start : start + 10])
+    points = [Comparison(space, ["brick"]), Comparison(space, ["make", "build", "use", "hold", "weight"])]
+    reference = Reference(space, "abscond", "absquatulate; escape; to leave quickly and secretly and hide oneself")
+    for start in range(0, len(answers), 10):
+        measure(space, answers[start : start + 10], points)
+        reference.measure(answers[start : start + 10])
     parent.send("scored")
     parent.recv()
 

@@ -8,9 +8,10 @@ import click
 import numpy as np
 import pandas as pd
 from scipy import stats
+from scorehook.scoring.common import common_words
 from scorehook.scoring.reference import Reference
-from scorehook.scoring.screening import Screen
-from scorehook.scoring.similarity import Comparison, common_words, pair_similarities
+from scorehook.scoring.screening import screen
+from scorehook.scoring.similarity import Comparison, measure, pair_similarities
 from scorehook.scoring.spaces import Space
 from scorehook.scoring.spaces.pmi import NO_SMOOTHING
 from scorehook.scoring.text import word_count
@@ -101,10 +102,10 @@ def originality_tables(space: Space, data: Path) -> None:
     raters = [name for name in answers if name.startswith("rater_")]
     by_response, by_participant = {}, {}
     for prompt, rows in answers.groupby("prompt"):
-        clean = [reading.clean for reading in Screen().read(rows.response.tolist(), task="uses", subject=prompt)]
+        clean = [reading.clean for reading in screen(rows.response.tolist(), task="uses", subject=prompt)]
         scores = rows[["study", "participant", "rating", *raters]].assign(Elaboration=rows.response.map(word_count))
         for point, texts in (("Prompt", [prompt]), ("Common words", common_words(prompt, clean))):
-            for name, values in Comparison(space, texts).measure(clean).items():
+            for name, values in measure(space, clean, [Comparison(space, texts)])[0].items():
                 scores[f"{point}: {NAMES[name]}"] = values
         people = scores.groupby(["study", "participant"])
         by_response[prompt] = with_ratings(scores, raters)
@@ -136,7 +137,7 @@ def definition_tables(space: Space, data: Path) -> None:
     answers = read(data / "definitions" / "elva.csv").query("kind == 'english'")
     chance, scored = np.random.default_rng(0), []
     for (word, text), rows in answers.groupby(["word", "reference"]):
-        readings = Screen().read(rows.response.tolist(), task="definition", subject=word, context=text)
+        readings = screen(rows.response.tolist(), task="definition", subject=word, reference=text)
         scores = Reference(space, word, text).measure([reading.clean for reading in readings])
         scored.append(rows.assign(**scores, random=chance.random(len(rows))))
     varied = [rows for rows in scored if rows.rating.nunique() > 1]

@@ -10,7 +10,7 @@ import click
 import pandas as pd
 from rich.console import Console
 from rich.table import Table
-from scorehook.scoring.screening import Screen
+from scorehook.scoring.screening import screen
 from scorehook.scoring.screening.keyboard import NEIGHBOURS
 from scorehook.scoring.splitting import split_ideas
 from scorehook.scoring.text import words
@@ -27,7 +27,7 @@ def screened(rows: pd.DataFrame) -> pd.DataFrame:
     """The rows, which have `task`, `prompt`, `reference` and `response`, with `flag` and `clean`."""
     parts = []
     for (task, subject, context), group in rows.groupby(["task", "prompt", "reference"]):
-        readings = Screen().read(group["response"].tolist(), task=task, subject=subject, context=context)
+        readings = screen(group["response"].tolist(), task=task, subject=subject, reference=context)
         parts.append(group.assign(flag=[r.flag or "" for r in readings], clean=[r.clean for r in readings]))
     return pd.concat(parts).loc[rows.index]
 
@@ -75,7 +75,7 @@ def main(data: Path, split: str) -> None:
 
     uses = read("originality/uses.csv")
     started = time.process_time()
-    Screen().read(["a dorstop"], task="uses", subject="brick")
+    screen(["a dorstop"], task="uses", subject="brick")
     loaded = time.process_time()
     uses = screened(uses)
     each = (time.process_time() - loaded) / len(uses)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
@@ -50,41 +51,44 @@ class Output:
         self, file: Path, *others: Path | None, output: Path | None, format: str | None, codebook: Path | None
     ) -> None:
         self.file, self.path, self.codebook = file, None if str(output) == "-" else output, codebook
-        self.format = format or (_format_of(self.path) if self.path else "csv")
+        self.format = format or (format_of(self.path) if self.path else "csv")
         if not self.path and self.format in ("xlsx", "sav") and sys.stdout.isatty():
             raise click.UsageError(f"{self.format} cannot be shown on a terminal: add -o FILE.{self.format}")
         check_destinations([file, *others], [self.path, codebook])
-        self.codebook_format = _format_of(codebook) if codebook else "csv"
+        self.codebook_format = format_of(codebook) if codebook else "csv"
 
     def source(self) -> Path | bytes:
         return sys.stdin.buffer.read() if str(self.file) == "-" else self.file
 
     def write(self, frame: pd.DataFrame) -> None:
-        _write(frame, self.path, self.format)
+        with writing(self.path) as file:
+            write_table(frame, file, self.format)
         if self.codebook:
-            _write(codebook(frame), self.codebook, self.codebook_format)
+            with writing(self.codebook) as file:
+                write_table(codebook(frame), file, self.codebook_format)
 
 
-def _format_of(path: Path) -> str:
+def format_of(path: Path) -> str:
     format = path.suffix.lower().removeprefix(".") or "csv"
     if format not in FORMATS:
         raise click.UsageError(f"{path.name} must end in one of: {', '.join(f'.{name}' for name in FORMATS)}")
     return format
 
 
-def _write(frame: pd.DataFrame, path: Path | None, format: str) -> None:
-    if path is None:
-        write_table(frame, sys.stdout.buffer, format)
+@contextmanager
+def writing(path: Path | None) -> Iterator[BinaryIO]:
+    if path is None or str(path) == "-":
+        yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     elif path.exists() and not path.is_file():
         with path.open("wb") as device:
-            write_table(frame, device, format)
+            yield device
     else:
         # An earlier file is replaced only by a whole new one.
         partial = path.with_name(f".{path.name}.partial")
         try:
             with partial.open("wb") as file:
-                write_table(frame, file, format)
+                yield file
             partial.replace(path.resolve())
         finally:
             partial.unlink(missing_ok=True)

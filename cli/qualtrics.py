@@ -1,8 +1,6 @@
 """`scorehook qualtrics`: sets a survey up for a study, and brings in its earlier responses."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -15,8 +13,8 @@ from ..scoring.study import Qualtrics
 from ..worker.qualtrics import connection, subscriptions
 from ..worker.qualtrics.pull import pull
 from ..worker.service import Service
-from ..worker.stored import Stored
 from .options import OUTPUT
+from .study import opened
 
 study_argument = click.argument("name", metavar="STUDY")
 url_option = click.option(
@@ -27,12 +25,6 @@ url_option = click.option(
 @click.group()
 def command() -> None:
     """Connect a study to a Qualtrics survey."""
-
-
-@contextmanager
-def _opened(name: str) -> Iterator[tuple[Service, Stored]]:
-    with Service.existing() as service:
-        yield service, service.study(name)
 
 
 @command.command()
@@ -62,7 +54,7 @@ def draft(survey: str, base_url: str | None, output: Path | None) -> None:
 @click.option("-o", "--output", type=OUTPUT, required=True, help="The QSF file to write.")
 def write_qsf(name: str, url: str | None, output: Path) -> None:
     """Write a survey to import, with the study's questions, embedded data and Web Service calls."""
-    with _opened(name) as (service, study):
+    with opened(name) as (service, study):
         survey = qsf(name, study.definition, subscriptions.receiver_url(service, study, url), study.submit_key)
     output.write_text(json.dumps(survey), encoding="ascii")
     click.echo(f"Wrote {output}. In Qualtrics, create a survey project and choose Import a QSF file.")
@@ -72,7 +64,7 @@ def write_qsf(name: str, url: str | None, output: Path) -> None:
 @study_argument
 def fields(name: str) -> None:
     """List the embedded data fields to declare in the Survey Flow."""
-    with _opened(name) as (_, study):
+    with opened(name) as (_, study):
         click.echo("\n".join(field_names(study.definition)))
 
 
@@ -80,7 +72,7 @@ def fields(name: str) -> None:
 @study_argument
 def check(name: str) -> None:
     """Test the token, the data centre, the items' fields and the embedded data."""
-    with _opened(name) as (service, study):
+    with opened(name) as (service, study):
         checks = connection.check(service, study)
     for ok, message in checks:
         click.echo(f"{'OK ' if ok else 'FIX'}  {message}")
@@ -95,7 +87,7 @@ def check(name: str) -> None:
 @click.option("--remove", "action", flag_value="remove", help="Remove the study's subscriptions.")
 def subscribe(name: str, url: str | None, action: str | None) -> None:
     """Have Qualtrics announce each completed response. Needs a brand administrator's token."""
-    with _opened(name) as (service, study):
+    with opened(name) as (service, study):
         if action == "list":
             verb, found = "Subscribed", subscriptions.subscriptions(service, study)
         elif action == "remove":
@@ -110,7 +102,7 @@ def subscribe(name: str, url: str | None, action: str | None) -> None:
 @study_argument
 def pull_responses(name: str) -> None:
     """Bring in the responses that the survey has already collected."""
-    with _opened(name) as (service, study):
+    with opened(name) as (service, study):
         imported = pull(service, study)
     click.echo(f"{imported.submissions:,} responses were new or changed. The service scores them while it runs.")
     if imported.erased:

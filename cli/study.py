@@ -2,7 +2,8 @@
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import datetime
 from functools import wraps
@@ -21,12 +22,21 @@ from ..worker.service import Service
 from ..worker.store import UNAVAILABLE
 from ..worker.stored import Stored
 from .options import FILE, OUTPUT
-from .output import tell
+from .output import format_of, tell, writing
 
 
 @click.group("study")
 def command() -> None:
     """Create, change, re-score and export the service's studies."""
+
+
+@contextmanager
+def opened(name: str) -> Iterator[tuple[Service, Stored]]:
+    with Service.existing() as service:
+        try:
+            yield service, service.study(name)
+        except UNAVAILABLE:
+            raise InputError("the store cannot be reached or is full: try again shortly") from None
 
 
 def _of_a_study(name: str) -> Callable[[Callable[..., None]], click.Command]:
@@ -35,11 +45,8 @@ def _of_a_study(name: str) -> Callable[[Callable[..., None]], click.Command]:
     def register(action: Callable[..., None]) -> click.Command:
         @wraps(action)
         def run(study: str, **arguments: Any) -> None:
-            with Service.existing() as service:
-                try:
-                    action(service, service.study(study), **arguments)
-                except UNAVAILABLE:
-                    raise InputError("the store cannot be reached or is full: try again shortly") from None
+            with opened(study) as (service, stored):
+                action(service, stored, **arguments)
 
         return command.command(name)(click.argument("study")(run))
 
@@ -189,9 +196,8 @@ def import_file(service: Service, study: Stored, file: Path) -> None:
 @click.option("-o", "--output", type=OUTPUT, help="Write to this file, not to standard output.")
 def export(service: Service, study: Stored, output: Path | None, format: str | None, **choice: Any) -> None:
     """Write a study's scores as a table."""
-    ending = output.suffix.lower().removeprefix(".") if output else ""
-    chunks = exports.export(service, study, format=format or ending or "csv", **choice)
-    with click.open_file(str(output or "-"), "wb") as file:
+    chunks = exports.export(service, study, format=format or (format_of(output) if output else "csv"), **choice)
+    with writing(output) as file:
         file.writelines(chunks)
     if (revision := revisions.get(service, study, choice["revision"])).state != "done":
         tell(f"{_line(revision, study)}. The column `status` says which rows have no scores.")

@@ -51,6 +51,6 @@ def originality(data: Path, work: Path, output: Path) -> None:
 @output_option
 def definitions(data: Path, wordnet: Path, only: tuple[str, ...], output: Path) -> None:
     """Train the definition model on WordNet and the ratings in DATA/definitions."""
-    from ..scoring.training.definitions import train
+    from ..scoring.training.definitions.recipe import train
 
     train(data, wordnet, output, only or ("senses", "encoder", "head"))

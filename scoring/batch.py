@@ -7,6 +7,7 @@ import numpy as np
 
 from . import limits
 from .instruments import Instruments
+from .screening import screen
 from .study import Item
 from .summary import rounded
 
@@ -24,7 +25,7 @@ class Batch:
         self.instruments, self.item, self.runs = instruments, item, runs
         self.overruled = overruled or [{}] * len(runs)
         typed = list(dict.fromkeys(response for run in runs for response in run))
-        read = instruments.screen().read(typed, task=item.task, subject=item.subject, context="; ".join(item.reference))
+        read = screen(typed, task=item.task, subject=item.subject, reference="; ".join(item.reference))
         readings = dict(zip(typed, read, strict=True))
         places: dict[str, int] = {}
         self.flags: list[list[str | None]] = []

@@ -1,6 +1,7 @@
 """Makes a calibration from rated responses, and checks that it helps."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,10 @@ from .engine import Engine
 from .errors import InputError
 from .evaluation import agreement, quadratic_kappa
 from .study import Item
+from .tables.csv_text import NUMBER
 
+NOT_RATED = {"", "na", "n/a", "nan", ".", "-", "null"}
+MISSING_CODES = (-99, -999)
 FOLDS = 5
 FEWEST_RATINGS = 30
 # A rise in r that is smaller than this is not worth a second scale.
@@ -102,3 +106,14 @@ def calibrate(
             "report": Report(ratings=len(rows), before=before, after=after.pearson, kappa=kappa),
         }
     )
+
+
+def ratings_in(cells: Iterable[str], where: str) -> list[float]:
+    """NaN where there is none. No rating scale reaches the thousands, so a comma is a decimal mark."""
+    ratings = []
+    for row, cell in enumerate(cells, 1):
+        is_rated = cell.strip().casefold() not in NOT_RATED
+        if is_rated and not re.fullmatch(NUMBER, cell.strip()):
+            raise InputError(f"row {row} {where} is {cell!r}, which is not a number")
+        ratings.append(float(cell.replace(",", ".")) if is_rated else np.nan)
+    return [np.nan if rating in MISSING_CODES else rating for rating in ratings]

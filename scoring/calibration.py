@@ -76,9 +76,9 @@ class Calibration(Stored):
         return self
 
     @classmethod
-    def fit(cls, groups: Sequence[str], base: np.ndarray, features: np.ndarray, ratings: np.ndarray) -> Self:
-        """`groups` names each answer's question, and `base` is the model's own score for it."""
-        names, group = np.unique(np.asarray(groups, dtype=object), return_inverse=True)
+    def fit(cls, questions: Sequence[str], base: np.ndarray, features: np.ndarray, ratings: np.ndarray) -> Self:
+        """`questions` names each answer's question, and `base` is the model's own score for it."""
+        names, group = np.unique(np.asarray(questions, dtype=object), return_inverse=True)
         members = np.split(np.argsort(group, kind="stable"), np.cumsum(np.bincount(group))[:-1])
         origin = features.mean(axis=0, dtype=float)
         step = float(np.abs(features - origin).max()) / 127 or 1.0
@@ -123,15 +123,17 @@ class Calibration(Stored):
             questions={name: local[penalty] for name, (local, _) in zip(names, fits[width], strict=True)},
         )
 
-    def only(self, group: str) -> Self:
+    def only(self, question: str) -> Self:
         """The part that bears on one question."""
-        return self.model_copy(update={"questions": {name: q for name, q in self.questions.items() if name == group}})
+        return self.model_copy(
+            update={"questions": {name: q for name, q in self.questions.items() if name == question}}
+        )
 
-    def apply(self, group: str, base: np.ndarray, features: np.ndarray) -> np.ndarray:
+    def apply(self, question: str, base: np.ndarray, features: np.ndarray) -> np.ndarray:
         centred, points = np.asarray(base, float) - self.base_mean, (features - np.array(self.origin)) / self.step
         # Row by row, since the rounding of a matrix product depends on how many rows it has.
         score = centred * self.base_weight + (points * np.array(self.weights)).sum(axis=1)
-        if local := self.questions.get(group):
+        if local := self.questions.get(question):
             near = np.exp(-_squared_distances(points, local.points) / local.width)
             score += local.level + local.slope * centred + (near * np.array(local.weights)).sum(axis=1)
         return np.clip(self.mean + self.stretch * score, self.low, self.high)

@@ -43,10 +43,9 @@ def agreement(scores: Any, ratings: Any) -> Agreement:
         return Agreement(n, np.nan, np.nan, np.nan, np.nan)
     from scipy import stats
 
-    pearson = float(np.corrcoef(scores, ratings)[0, 1])
-    spearman = float(np.corrcoef(stats.rankdata(scores), stats.rankdata(ratings))[0, 1])
-    z, margin = np.arctanh(np.clip(pearson, -1 + 1e-12, 1 - 1e-12)), 1.959964 / np.sqrt(n - 3)
-    return Agreement(n, pearson, spearman, float(np.tanh(z - margin)), float(np.tanh(z + margin)))
+    pearson: Any = stats.pearsonr(scores, ratings)
+    spearman: Any = stats.spearmanr(scores, ratings)
+    return Agreement(n, *map(float, (pearson.statistic, spearman.statistic, *pearson.confidence_interval())))
 
 
 def quadratic_kappa(first: Sequence[float] | np.ndarray, second: Sequence[float] | np.ndarray) -> float:

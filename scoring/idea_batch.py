@@ -6,10 +6,11 @@ import numpy as np
 
 from .batch import Batch, Overruled, Runs, by_row
 from .columns import IDEA, Row
+from .common import common_words, shipped_common
 from .errors import InputError
 from .instruments import Instruments
 from .norms import Norms
-from .similarity import common_words, shipped_common
+from .similarity import measure
 from .study import Item
 from .summary import rounded
 from .text import word_count
@@ -96,10 +97,10 @@ class IdeaBatch(Batch):
     def _columns(self, item: Item, common: Sequence[str]) -> dict[str, np.ndarray]:
         originality = self.prediction.originality
         columns = {"originality": originality}
-        for name, point in (("prompt", [item.subject]), ("common", common)):
-            if point:
-                measures = self.instruments.comparison(tuple(point)).measure(self.texts)
-                columns |= {f"{method}_{name}": values for method, values in measures.items()}
+        points = {"prompt": (item.subject,)} | ({"common": tuple(common)} if common else {})
+        measured = measure(self.instruments.space, self.texts, list(map(self.instruments.comparison, points.values())))
+        for name, measures in zip(points, measured, strict=True):
+            columns |= {f"{method}_{name}": values for method, values in measures.items()}
         if item.norms:
             known = self.instruments.originality().knows(item.task, item.subject)
             in_sample = item.norms.apply(originality, self.prediction.meaning, known=known)

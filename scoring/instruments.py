@@ -14,11 +14,10 @@ from .digest import digest
 if TYPE_CHECKING:
     from .definitions import DefinitionModel
     from .originality import OriginalityModel
-    from .screening import Screen
     from .similarity import Comparison
 
 # Raise this with any change to the code that moves a score, so that studies get a new revision.
-METHOD = 1
+METHOD = 2
 
 T = TypeVar("T")
 
@@ -40,7 +39,6 @@ class Instruments:
 
         self.space = Space.open(space)
         self._models, self._threads = models, threads
-        self.screen = _once(self._screen)
         self.originality = _once(self._originality)
         self.definitions = _once(self._definitions)
         self.comparison = lru_cache(maxsize=64)(self._comparison)
@@ -50,16 +48,11 @@ class Instruments:
         """Names the code, the space and the models behind one kind of score."""
         model = "definition" if is_definition else "originality"
         # The models read the shipped space, whichever the papers' measures use.
-        names = ("lexicon", "space/", model, *([] if is_definition else ["common_words"]))
+        names = ("lexicon", "tokenizer", "space/", model, *([] if is_definition else ["common_words"]))
         hashes = {name: entry["sha256"] for name, entry in assets.manifest().items() if name.startswith(names)}
         if self._models:
             hashes |= {path.name: assets.sha256(path) for path in self._models.glob(f"{model}*") if path.is_file()}
         return digest(METHOD, self.space.fingerprint, hashes)
-
-    def _screen(self) -> Screen:
-        from .screening import Screen
-
-        return Screen()
 
     def _originality(self) -> OriginalityModel:
         from .originality import OriginalityModel

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .calibrating import ratings_in
 from .calibration import Calibration, is_whole
 from .engine import Engine
 from .errors import InputError
 from .evaluation import Evaluation, agreement, quadratic_kappa, reliability
-from .tables.csv_text import NUMBER
 from .tables.tidy import listed
 from .text import word_count
 from .tidy_scores import TidyTable, texts_of
@@ -22,8 +22,6 @@ ABOUT_RATERS = re.compile(
     r"|n|count|diff|difference|agreement|reliability)$",
     re.IGNORECASE,
 )
-NOT_RATED = {"", "na", "n/a", "nan", ".", "-", "null"}
-MISSING_CODES = (-99, -999)
 
 
 class RatedTable(TidyTable):
@@ -97,11 +95,4 @@ def _raters(columns: Any) -> list[Any]:
 
 
 def _numbers(frame: pd.DataFrame, name: Any) -> np.ndarray:
-    """No rating scale reaches the thousands, so a comma is a decimal mark."""
-    values = np.full(len(frame), np.nan)
-    for row, cell in enumerate(texts_of(frame[name])):
-        if cell.strip().casefold() not in NOT_RATED:
-            if not re.fullmatch(NUMBER, cell.strip()):
-                raise InputError(f"row {row + 1} under the header: `{name}` is {cell!r}, which is not a number")
-            values[row] = float(cell.replace(",", "."))
-    return np.where(np.isin(values, MISSING_CODES), np.nan, values)
+    return np.array(ratings_in(texts_of(frame[name]), f"under the header: `{name}`"), float)

@@ -106,11 +106,11 @@ class Scorer(Engine):
         participants: Sequence[str] | None = None,
     ) -> Calibration:
         """Fit the scorer to ratings, given with each response's item. Raises InputError where that gains nothing."""
-        from .calibrating import calibrate
+        from .calibrating import calibrate, ratings_in
 
         # Lists are read by place, where a frame's column would be read by its index.
         ids = [""] * len(items) if participants is None else list(map(as_typed, participants))
-        numbers = [float(as_typed(rating) or "nan") for rating in ratings]
+        numbers = ratings_in(map(as_typed, ratings), "of the ratings")
         return calibrate(self, list(items), list(map(as_typed, responses)), numbers, ids)
 
     def evaluate(self, frame: pd.DataFrame, *, calibration: Calibration | None = None) -> list[Evaluation]:

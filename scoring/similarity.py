@@ -1,22 +1,17 @@
-"""Harbison & Haarmann's (2014) four similarities between phrases, and their points of comparison."""
+"""Harbison & Haarmann's (2014) four similarities between phrases."""
 
-import json
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cache
-from itertools import pairwise, product
+from collections import Counter
+from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
-from .. import assets
 from .errors import InputError
 from .limits import IDEA_CHARACTERS
 from .spaces import Space
 from .spaces.bags import Bags
 from .spaces.lsa import cosines
-from .text import content_words, stem, words
 
-COMMON_WORDS = assets.FOLDER / "common_words.json"
 MEASURES = ("ave_pmi", "prod_pmi", "w1_pmi", "lsa")
 # The sizes of batches, which bound the memory. Those of pairs are large, as each takes a pass over the corpus.
 _TEXTS, _ROWS, _WORD_PAIRS = 512, 30_000, 1_000_000
@@ -24,78 +19,47 @@ _TEXTS, _ROWS, _WORD_PAIRS = 512, 30_000, 1_000_000
 Measures = dict[str, np.ndarray]
 
 
-def common_words(prompt: str, texts: Iterable[str]) -> list[str]:
-    """The five words that most answers use, without stop words and the prompt's words.
-
-    Words with one stem count together, under their commonest spelling. Ties go by the alphabet.
-    """
-    prompt_words = content_words(prompt)
-    # "Paperclip" and "paper clip" are one prompt.
-    excluded = {stem(word) for word in [*prompt_words, "".join(prompt_words)]}
-    answers: Counter[str] = Counter()
-    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for text in texts:
-        found = content_words(text)
-        halves = {half for pair in pairwise(found) if stem("".join(pair)) in excluded for half in pair}
-        used = {word for word in found if word.isalpha() and word not in halves and stem(word) not in excluded}
-        answers.update({stem(word) for word in used})
-        for word in used:
-            spellings[stem(word)][word] += 1
-    return [_commonest(spellings[root], 1)[0] for root in _commonest(answers, 5)]
-
-
-def _commonest(counts: Counter[str], number: int) -> list[str]:
-    return sorted(counts, key=lambda word: (-counts[word], word))[:number]
-
-
-def shipped_common(task: str, prompt: str) -> list[str] | None:
-    """The common words of a prompt from the public data sets, whatever its case, spacing and leading article."""
-    found = _shipped().get((task, _key(prompt)))
-    return list(found) if found else None
-
-
-def _key(prompt: str) -> str:
-    parts = words(prompt)
-    return "".join(parts[1:] if parts[:1] in (["a"], ["an"], ["the"]) else parts)
-
-
-@cache
-def _shipped() -> dict[tuple[str, str], list[str]]:
-    tasks = json.loads(COMMON_WORDS.read_text(encoding="utf-8"))
-    return {(task, _key(prompt)): common for task, prompts in tasks.items() for prompt, common in prompts.items()}
-
-
 class Comparison:
     """A point of comparison, which is a prompt or the common words, made ready for any number of answers."""
 
     def __init__(self, space: Space, point: Sequence[str]) -> None:
-        self._space = space
+        self._pmi = space.pmi
         terms = [term for text in point for term in space.corpus_terms(text)]
-        self._size = len(terms)
-        self._centroid = space.lsa.centroids(Bags([terms]))
-        # For every term of the space: the sum of its PMIs with the point's terms, of their logarithms, and the first.
-        tables = np.full((3, len(space.pmi)), 0.0 if terms else np.nan)
-        for term, times in Counter(terms).items():
-            values = space.pmi.value(space.pmi.together(term), term, slice(None))
-            tables[0] += times * values
-            tables[1] += times * space.pmi.log10(values)
-            if term == terms[0]:
-                tables[2] = values
-        self._tables = tables.astype(np.float32)
+        self._terms, self._centroid = Counter(terms), space.lsa.centroids(Bags([terms]))
+        self._together = {term: space.pmi.together(term) for term in self._terms}
 
-    def measure(self, texts: Sequence[str]) -> Measures:
-        """NaN where the text or the point has no known word."""
-        return _joined([self._measure(texts[start : start + _TEXTS]) for start in range(0, len(texts), _TEXTS)])
-
-    def _measure(self, texts: Sequence[str]) -> Measures:
-        bags = Bags(map(self._space.corpus_terms, texts))
-        sums, logarithms, firsts = self._tables[:, bags.terms]
+    def of(self, bags: Bags, centroids: np.ndarray) -> Measures:
+        sums, logarithms, firsts = self._by_term(bags.terms)
         return {
-            "ave_pmi": bags.sums(sums) / (bags.sizes * self._size),
+            "ave_pmi": bags.sums(sums) / (bags.sizes * self._terms.total()),
             "prod_pmi": bags.sums(logarithms),
             "w1_pmi": bags.firsts(firsts),
-            "lsa": cosines(self._space.lsa.centroids(bags), self._centroid),
+            "lsa": cosines(centroids, self._centroid),
         }
+
+    def mean_log_pmi(self, bags: Bags) -> np.ndarray:
+        return bags.sums(self._by_term(bags.terms)[1]) / (bags.sizes * self._terms.total())
+
+    def _by_term(self, terms: np.ndarray) -> np.ndarray:
+        """For each term: the sum of its PMIs with the point's terms, the sum of their logarithms, and the first."""
+        found = np.full((3, len(terms)), 0.0 if self._terms else np.nan)
+        for place, (term, times) in enumerate(self._terms.items()):
+            values = self._pmi.value(self._together[term][terms], term, terms)
+            found[0] += times * values
+            found[1] += times * self._pmi.log10(values)
+            if place == 0:
+                found[2] = values
+        return found
+
+
+def measure(space: Space, texts: Sequence[str], points: Sequence[Comparison]) -> list[Measures]:
+    """The texts' four measures against each point. NaN where a text or the point has no known word."""
+    batches = []
+    for start in range(0, len(texts), _TEXTS):
+        bags = Bags(map(space.corpus_terms, texts[start : start + _TEXTS]))
+        centroids = space.lsa.centroids(bags)
+        batches.append([point.of(bags, centroids) for point in points])
+    return [_joined([batch[place] for batch in batches]) for place in range(len(points))]
 
 
 def pair_similarities(space: Space, firsts: Sequence[str], seconds: Sequence[str]) -> Measures:

@@ -2,8 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -24,7 +24,7 @@ from .calibration import Calibration
 from .digest import digest
 from .errors import InputError, explain
 from .norms import Norms
-from .saved import norms_for, read_calibration, read_norms
+from .saved import SavedNorms, norms_for, read_calibration, read_norms
 
 Task = Literal["uses", "instances", "consequences", "completion", "scenario", "definition"]
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]*$", max_length=100)]
@@ -181,7 +181,8 @@ class Study(Part):
             elif isinstance(data.get("space"), str):
                 data["space"] = str((path.parent / data["space"]).resolve())
             if isinstance(items := data.get("items"), dict):
-                data["items"] = {name: _with_files(item, path.parent) for name, item in items.items()}
+                readers = cache(read_norms), cache(read_calibration)
+                data["items"] = {name: _with_files(item, path.parent, *readers) for name, item in items.items()}
             return cls.parse(data)
         except (OSError, ValueError) as error:
             raise InputError(f"{path}: {error}") from None
@@ -201,14 +202,15 @@ class Study(Part):
         return own | {field.casefold(): name for name, item in self.items.items() for field in item.field or [name]}
 
 
-def _with_files(item: Any, folder: Path) -> Any:
-    """The item with the contents of the files that it names."""
-    if not isinstance(item, dict):
+def _with_files(
+    item: Any, folder: Path, norms: Callable[[Path], SavedNorms], calibration: Callable[[Path], Calibration]
+) -> Any:
+    """The item with its own part of the files that it names."""
+    if not isinstance(item, dict) or not any(isinstance(item.get(name), str) for name in ("norms", "calibration")):
         return item
-    loaded = dict(item)
+    loaded, question = dict(item), Item.parse(item | {"norms": None, "calibration": None}).question
     if isinstance(item.get("norms"), str):
-        question = Item.parse(item | {"norms": None, "calibration": None}).question
-        loaded["norms"] = norms_for(question, read_norms(folder / item["norms"]))
+        loaded["norms"] = norms_for(question, norms(folder / item["norms"]))
     if isinstance(item.get("calibration"), str):
-        loaded["calibration"] = read_calibration(folder / item["calibration"])
+        loaded["calibration"] = calibration(folder / item["calibration"]).only(question)
     return loaded

@@ -25,9 +25,6 @@ Key = tuple[str, int]  # part of speech and offset
 class Pointer(NamedTuple):
     symbol: str
     key: Key
-    # Which lemma it leaves and which it reaches, from 1. Both are 0 where it joins the whole synsets.
-    source: int
-    target: int
 
 
 class Synset(NamedTuple):
@@ -89,7 +86,7 @@ def _synset(pos: str, line: str) -> Synset:
     fields = head.split()
     end = 4 + 2 * int(fields[3], 16)
     pointers = tuple(
-        Pointer(fields[i], (fields[i + 2], int(fields[i + 1])), int(fields[i + 3][:2], 16), int(fields[i + 3][2:], 16))
+        Pointer(fields[i], (fields[i + 2], int(fields[i + 1])))
         for i in range(end + 1, end + 1 + 4 * int(fields[end]), 4)
     )
     definition = re.split(r'[;:]\s*"', gloss, maxsplit=1)[0]

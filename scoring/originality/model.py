@@ -30,18 +30,20 @@ class OriginalityModel:
 
     def __init__(self, *, threads: int = 1, folder: Path | None = None) -> None:
         self._networks = Networks(folder or assets.FOLDER, threads)
-        self._memory = Memory(folder or assets.FOLDER)
+        self._memory = Memory.load(folder or assets.FOLDER)
 
     def knows(self, task: str, prompt: str) -> bool:
         """Whether people's ratings for this prompt were in the training data."""
-        return self._memory.knows(task, subject(task, prompt))
+        return (task, subject(task, prompt)) in self._memory.known
 
     def predict(self, task: str, prompt: str, texts: Sequence[str]) -> Prediction:
         asked = subject(task, prompt)
         signals = self._networks.read(task, asked, texts)
-        # Where there are ratings to remember, closeness to the prompt adds nothing to them.
-        score = signals.network if self._memory.knows(task, asked) else signals.for_new_prompt(task)
-        rating = self._memory.recall(task, asked).rate(score, whole(signals.meaning))
+        # Where there are ratings to remember, the cues add nothing to them.
+        if known := self._memory.known.get((task, asked)):
+            rating = known.rate(signals)
+        else:
+            rating = self._memory.new[task].rate(signals, self._networks.cues(task, asked, signals))
         rating = np.clip(rating, 1, 5)
         return Prediction(rating, signals.meaning, np.column_stack([signals.meaning, RATING_AS_FEATURE * rating]))
 

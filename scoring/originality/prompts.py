@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from ..text import STOP_WORDS
+from ..transformer import END, MAX_TOKENS, START, Tokens, pieces
 
 # No scenarios have been rated, so the model reads one as it does a sentence to complete.
 QUESTIONS = {"uses": "{} use", "instances": "{} thing", "consequences": "if {}", "completion": "{}", "scenario": "{}"}
@@ -76,6 +77,17 @@ def question(task: str, prompt: str) -> str:
 def put(question: str, answer: str) -> str:
     """The text that a network rates."""
     return f"{question}: {answer}"
+
+
+def put_tokens(question: str, answer: str) -> Tokens:
+    """The same for the shipped network. It has learned to do without the closing mark, which would cost time."""
+    return [START, *_question_tokens(question), END, *pieces(answer)][:MAX_TOKENS]
+
+
+@lru_cache(maxsize=1024)
+def _question_tokens(question: str) -> Tokens:
+    """At most half of what is read, so that a long prompt cannot crowd out the answer."""
+    return pieces(question.removesuffix(" use"))[-MAX_TOKENS // 2 :]
 
 
 def gist(text: str, name: str = "") -> str:

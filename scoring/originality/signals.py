@@ -8,59 +8,54 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..similarity import Comparison
 from ..spaces import Space
 from ..spaces.bags import Bags
 from ..spaces.lsa import cosines
-from .prompts import NAMING, OBVIOUS, QUESTIONS, gist, plain, put
-from .transformers import Transformers, unit
+from ..transformer import Transformer, load_words, sentence, unit
+from .prompts import NAMING, OBVIOUS, QUESTIONS, gist, plain, put_tokens
 
-# On a new prompt the network makes too little of how close an answer stays to the prompt. These are the weights of the
-# `cues`: for uses from the validation objects, for the other tasks from their training prompts.
-WEIGHTS = {
-    "uses": (-1.4, -0.65, 0.0),
-    "instances": (-1.0, -0.4, 0.0),
-    "consequences": (0.0, 0.0, 0.35),
-    "completion": (-0.3, -0.6, 0.0),
-    "scenario": (-0.3, -0.6, 0.0),
-}
-USUAL_CUES = (0.22, 0.16, 1.2)
+RATER, HEAD = "originality-rater.onnx", "originality-head.npy"
+ENCODER, WORDS = "originality-meaning.onnx", "originality-words.npy"
+CUES = ("cosine with the prompt", "mean log PMI with the prompt", "log of the number of content words")
 
 
 class Signals(NamedTuple):
-    """`network` is on the scale common to all prompts.
-
-    `cues` are the cosine of meaning with the prompt, the LSA cosine with it, and the log of the number of content
-    words, each less its usual value.
-    """
+    """For each answer: the rater's score on the scale common to all prompts, its gist, and the meaning of that."""
 
     network: np.ndarray
-    cues: np.ndarray
+    gists: list[str]
     meaning: np.ndarray
-
-    def for_new_prompt(self, task: str) -> np.ndarray:
-        return self.network + (self.cues * WEIGHTS[task]).sum(axis=1)
 
 
 class Networks:
+    """A fine-tuned transformer that rates an answer, and the same one as it was published, which gives its meaning."""
+
     def __init__(self, folder: Path, threads: int = 1) -> None:
-        self._transformers = Transformers(folder, threads)
-        # Never a study's own space, which the weights do not fit.
+        words = load_words(folder / WORDS)
+        self._rater, self._encoder = (Transformer(folder / name, words, threads) for name in (RATER, ENCODER))
+        self._head = np.load(folder / HEAD)
+        # Never a study's own space, which the cues' weights do not fit.
         self._space = Space.open()
-        self._prompt = lru_cache(maxsize=1024)(self._read_prompt)
+        self._prompt = lru_cache(maxsize=64)(self._read_prompt)
 
     def read(self, task: str, subject: str, texts: Sequence[str]) -> Signals:
         asked, texts = QUESTIONS[task].format(subject), [plain(text) for text in texts]
         gists = [gist(text, subject if task in NAMING else "") for text in texts]
-        network = self._transformers.rate([put(asked, text) for text in texts])
-        meaning = self._transformers.embed(gists)
-        obvious, centroid = self._prompt(task, subject)
-        lengths = [math.log(len(set(text.split())) or 1) for text in gists]
-        cues = np.column_stack([cosines(meaning, obvious), cosines(self._centroids(gists), centroid), lengths])
-        return Signals(network, np.nan_to_num(cues - USUAL_CUES), meaning)
+        states = self._rater([put_tokens(asked, text) for text in texts]).mean
+        return Signals((states * self._head[:-1]).sum(axis=1, dtype=float) + self._head[-1], gists, self._embed(gists))
 
-    def _read_prompt(self, task: str, subject: str) -> tuple[np.ndarray, np.ndarray]:
-        phrases = self._transformers.embed([phrase.format(subject) for phrase in OBVIOUS[task]])
-        return unit(phrases.sum(axis=0, keepdims=True)), self._centroids([subject])
+    def cues(self, task: str, subject: str, signals: Signals) -> np.ndarray:
+        """The `CUES`, of which the rater makes too little on a new prompt. PMI is NaN without known words."""
+        obvious, comparison = self._prompt(task, subject)
+        pmi = comparison.mean_log_pmi(Bags(map(self._space.corpus_terms, signals.gists)))
+        lengths = [math.log(len(set(text.split())) or 1) for text in signals.gists]
+        return np.column_stack([cosines(signals.meaning, obvious), pmi, lengths])
 
-    def _centroids(self, texts: Sequence[str]) -> np.ndarray:
-        return self._space.lsa.centroids(Bags(map(self._space.corpus_terms, texts)))
+    def _embed(self, texts: Sequence[str]) -> np.ndarray:
+        places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+        return unit(self._encoder(list(map(sentence, places))).mean)[[places[text] for text in texts]]
+
+    def _read_prompt(self, task: str, subject: str) -> tuple[np.ndarray, Comparison]:
+        phrases = self._embed([phrase.format(subject) for phrase in OBVIOUS[task]])
+        return unit(phrases.sum(axis=0, keepdims=True)), Comparison(self._space, [subject])

@@ -1,5 +1,5 @@
 """Flags for answers that cannot be scored, and the clean text of those that can."""
 
-from .screen import Reading, Screen
+from .reading import Reading, screen
 
-__all__ = ["Reading", "Screen"]
+__all__ = ["Reading", "screen"]

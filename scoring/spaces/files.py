@@ -20,6 +20,7 @@ PARTS = {
     "lsa": ("vectors", "scales"),
     "graph": ("starts", "sources", "weights", "totals"),
 }
+_CHECKED_AT_ONCE = 1 << 22
 _REMEDY = "Copy the space again, or build it with `scorehook space build`."
 
 
@@ -37,7 +38,7 @@ class SpaceFiles:
     def __getitem__(self, name: str) -> np.ndarray:
         if unchecked := self._unchecked.get(name):
             path, checksum = unchecked
-            if zlib.crc32(self._arrays[name].data) != checksum:
+            if _crc32(self._arrays[name]) != checksum:
                 raise InputError(f"{path} is damaged: `{name}` fails its checksum. {_REMEDY}")
             self._unchecked.pop(name, None)
         return self._arrays[name]
@@ -60,6 +61,24 @@ class SpaceFiles:
                     return np.bytes_(file.attrs["fingerprint"]).decode()
             except (OSError, KeyError, ValueError, RuntimeError) as error:
                 raise InputError(f"{path} is damaged or is not part of a space ({error}). {_REMEDY}") from None
+
+
+def release(array: np.ndarray) -> None:
+    """After a pass over a mapped array, hand its pages back to the system's cache, where the next pass finds them."""
+    owner: Any = array
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    # Windows has no such call, and trims a process's mapped pages by itself.
+    if advise := getattr(getattr(owner, "obj", None), "madvise", None):
+        advise(mmap.MADV_DONTNEED)
+
+
+def _crc32(array: np.ndarray) -> int:
+    content, checksum = array.reshape(-1).view(np.uint8), 0
+    for start in range(0, len(content), _CHECKED_AT_ONCE):
+        checksum = zlib.crc32(content[start : start + _CHECKED_AT_ONCE].data, checksum)
+        release(array)
+    return checksum
 
 
 def write_space(folder: Path, arrays: Mapping[str, np.ndarray]) -> list[Path]:

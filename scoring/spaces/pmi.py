@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from .files import release
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
@@ -33,14 +35,14 @@ class Pmi:
     ) -> None:
         """`postings` holds the paragraphs from the shortest up, and `paragraphs[n]` says how many have n terms."""
         self.postings, self.paragraphs, self.frequency, self.smoothing = postings, paragraphs, frequency, smoothing
-        self._total = int(paragraphs.sum())
+        self._total, self._least = int(paragraphs.sum()), float(frequency.max(initial=1)) ** -2
         # Prompts share many of their common words.
         self.together = lru_cache(maxsize=32)(self._together)
 
     def __len__(self) -> int:
         return len(self.frequency)
 
-    def value(self, together: np.ndarray, firsts: np.ndarray | int, seconds: np.ndarray | slice) -> np.ndarray:
+    def value(self, together: np.ndarray, firsts: np.ndarray | int, seconds: np.ndarray) -> np.ndarray:
         """Harbison & Haarmann's Eq. 2, freq(i,j) / (freq(i) freq(j)), smoothed for a small corpus.
 
         The prior draws a pair that was seldom seen towards chance, and the power lessens PMI's bias to rare words.
@@ -51,7 +53,7 @@ class Pmi:
 
     def log10(self, values: np.ndarray) -> np.ndarray:
         """Without smoothing a PMI can be 0. It then counts as the least that a pair in this corpus could have."""
-        return np.log10(np.where(values > 0, values, float(self.frequency.max()) ** -2))
+        return np.log10(np.where(values > 0, values, self._least))
 
     def _together(self, term: int) -> np.ndarray:
         """freq(term, j) for every term j."""
@@ -101,3 +103,4 @@ class Pmi:
             matrix, step = self.postings[start:end].reshape(-1, width), _BLOCK // width
             yield from (matrix[row : row + step] for row in range(0, len(matrix), step))
             start = end
+        release(self.postings)

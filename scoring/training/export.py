@@ -1,105 +1,145 @@
-"""Writes a network as the quantised ONNX file that `scoring.encoder.Encoder` runs."""
+"""Writes a BERT as the files that `scoring.transformer` runs.
 
-import shutil
+The graph is written out here because onnxruntime's own quantiser takes one scale from a whole batch. With a scale a
+token, texts can run in batches without touching each other's scores, and lose less to rounding.
+"""
+
 import tempfile
-import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import numpy as np
 import onnx
-import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
-from torch.nn import functional
+from onnx import TensorProto, helper, numpy_helper
+
+from ..transformer import MAX_TOKENS
+
+# Seven bits, since eight overflow on x86 processors without VNNI and would give other scores there.
+LARGEST_WEIGHT = 63
+GELU_FLOOR = -0.17
 
 
-def export(network: torch.nn.Module, example: Mapping[str, torch.Tensor], outputs: Sequence[str], path: Path) -> None:
-    """`example` holds the network's arguments for one text: `input_ids` and perhaps `token_type_ids`, 1 × tokens."""
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder, warnings.catch_warnings(action="ignore"):
-        full, small = Path(folder, "full"), Path(folder, "small")
-        torch.onnx.export(
-            network.eval(),
-            tuple(example.values()),
-            full,
-            input_names=list(example),
-            output_names=list(outputs),
-            dynamic_axes={name: {1: "tokens"} for name in example},
-            opset_version=17,
-            dynamo=False,
+class Layout(NamedTuple):
+    """Only attention sees padding. These index rows of one head's size, to go from the tokens to it and back."""
+
+    query: str
+    key: str
+    value: str
+    mask: str
+    back: str
+
+
+class Graph:
+    """Each method adds operators and returns the name of their result."""
+
+    def __init__(self, bert: Any) -> None:
+        self.weights = {name: weight.numpy() for name, weight in bert.state_dict().items()}
+        self.width, self.heads = bert.config.hidden_size, bert.config.num_attention_heads
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        """An input is a name, or an array that becomes a constant."""
+        names = [given if isinstance(given, str) else self._constant(given) for given in inputs]
+        self.nodes.append(helper.make_node(kind, names, [f"result{len(self.nodes)}"], **attributes))
+        return self.nodes[-1].output[0]
+
+    def _constant(self, value: Any) -> str:
+        self.constants.append(numpy_helper.from_array(np.asarray(value), f"constant{len(self.constants)}"))
+        return self.constants[-1].name
+
+    def linear(self, states: str, *names: str, after_gelu: bool = False) -> str:
+        """Those dense layers side by side. GELU gives little below zero, so after it the bytes are spent above."""
+        weight, bias = (np.concatenate([self.weights[f"{n}.{kind}"] for n in names]) for kind in ("weight", "bias"))
+        zero = 15 if after_gelu else 128
+        peak = self.op("ReduceMax", states if after_gelu else self.op("Abs", states), axes=[-1], keepdims=0)
+        if after_gelu:
+            peak = self.op("Max", peak, np.float32(-GELU_FLOOR * (255 - zero) / zero))
+        steps = self.op("Div", peak, np.float32(255 - zero))
+        zeros = self.op("Expand", np.uint8(zero), self.op("Shape", steps))
+        rounded = self.op("QuantizeLinear", states, steps, zeros, axis=0)
+        scales = np.abs(weight).max(axis=1) / LARGEST_WEIGHT
+        columns = np.round(weight.T / scales).astype(np.int8)
+        product = self.op(
+            "MatMulIntegerToFloat", rounded, columns, np.float32(1), scales, np.uint8(zero), domain="com.microsoft"
         )
-        # Seven-bit weights, since eight overflow on x86 processors without VNNI and would give other scores there.
-        quantize_dynamic(
-            _without_aliases(onnx.load(full)),
-            small,
-            op_types_to_quantize=["MatMul"],
-            per_channel=True,
-            reduce_range=True,
-            weight_type=QuantType.QInt8,
-        )
-        # onnxruntime maps weights that are in a file of their own, and would keep several copies of any others.
-        staged, weights = Path(folder, path.name), path.with_suffix(".weights")
-        onnx.save(onnx.load(small), staged, save_as_external_data=True, location=weights.name, size_threshold=16384)
-        # onnx lets only the owner read it, which would fail a service run by another user.
-        shutil.copymode(staged, staged.with_name(weights.name))
-        staged.with_name(weights.name).replace(weights)
-        staged.replace(path)
+        return self.op("Add", self.op("Mul", product, self.op("Unsqueeze", steps, [1])), bias)
+
+    def norm(self, first: str, second: str, name: str) -> str:
+        scale, shift = (self.weights[f"{name}.LayerNorm.{kind}"] for kind in ("weight", "bias"))
+        return self.op("LayerNormalization", self.op("Add", first, second), scale, shift, epsilon=1e-12)
+
+    def start(self) -> tuple[str, Layout]:
+        """`tokens` and `filled` are texts × width: which of `words` stands in each place, and whether it is padding."""
+        found = self.op("NonZero", "filled")
+        texts, places = (self.op("Gather", found, axis) for axis in range(2))
+        table = self.weights["embeddings.position_embeddings.weight"][:MAX_TOKENS]
+        table = table + self.weights["embeddings.token_type_embeddings.weight"][0]
+        states = self.norm("words", self.op("Gather", table, places), "embeddings")
+
+        heads, width = np.arange(self.heads), self.op("Shape", "filled", start=1)
+        rows = self.op("Unsqueeze", self.op("Mul", "tokens", 3 * self.heads), [1])
+        query, key, value = (self.op("Add", rows, heads[:, None] + part * self.heads) for part in range(3))
+        mask = self.op("Unsqueeze", self.op("Where", "filled", np.float32(0), np.float32(-1e4)), [1, 2])
+        owners = self.op("Add", self.op("Unsqueeze", self.op("Mul", texts, self.heads), [1]), heads)
+        back = self.op("Add", self.op("Mul", owners, width), self.op("Unsqueeze", places, [1]))
+        return states, Layout(query, key, value, mask, back)
+
+    def attention(self, states: str, name: str, layout: Layout) -> str:
+        size = self.width // self.heads
+        projected = self.linear(states, *(f"{name}.{part}" for part in ("query", "key", "value")))
+        projected = self.op("Reshape", projected, [-1, size])
+        query, key, value = (self.op("Gather", projected, rows) for rows in layout[:3])
+        scores = self.op("FusedMatMul", query, key, transB=1, alpha=size**-0.5, domain="com.microsoft")
+        attended = self.op("MatMul", self.op("Softmax", self.op("Add", scores, layout.mask)), value)
+        return self.op("Reshape", self.op("Gather", self.op("Reshape", attended, [-1, size]), layout.back), [0, -1])
+
+    def layer(self, states: str, name: str, layout: Layout) -> str:
+        attended = self.attention(states, f"{name}.attention.self", layout)
+        states = self.norm(states, self.linear(attended, f"{name}.attention.output.dense"), f"{name}.attention.output")
+        wide = self.op("Gelu", self.linear(states, f"{name}.intermediate.dense"), domain="com.microsoft")
+        return self.norm(states, self.linear(wide, f"{name}.output.dense", after_gelu=True), f"{name}.output")
 
 
-def _without_aliases(model: onnx.ModelProto) -> onnx.ModelProto:
-    """PyTorch stores equal weights once, behind Identity nodes, where the quantiser would not find them."""
-    weights = {weight.name for weight in model.graph.initializer}
-    aliases = [node for node in model.graph.node if node.op_type == "Identity" and node.input[0] in weights]
-    real = {node.output[0]: node.input[0] for node in aliases}
-    for node in aliases:
-        model.graph.node.remove(node)
-    for node in model.graph.node:
-        node.input[:] = [real.get(name, name) for name in node.input]
-    return model
+def export(bert: Any, path: Path) -> None:
+    """Writes `path`, and its weights beside it."""
+    graph = Graph(bert)
+    states, layout = graph.start()
+    for number in range(bert.config.num_hidden_layers):
+        states = graph.layer(states, f"encoder.layer.{number}", layout)
+    inputs = [
+        helper.make_tensor_value_info("words", TensorProto.FLOAT, ["words", graph.width]),
+        helper.make_tensor_value_info("tokens", TensorProto.INT64, ["texts", "width"]),
+        helper.make_tensor_value_info("filled", TensorProto.BOOL, ["texts", "width"]),
+    ]
+    output = helper.make_tensor_value_info(states, TensorProto.FLOAT, ["words", graph.width])
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, path.stem, inputs, [output], graph.constants),
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
+        ir_version=8,
+    )
+    # onnxruntime would keep several copies of weights that stood in the graph's own file.
+    with replacing(path) as staged:
+        onnx.save(model, staged, save_as_external_data=True, location=f"{path.stem}.weights", size_threshold=16384)
 
 
-class Embeddings(torch.nn.Module):
-    """BERT's embeddings, with the table of words as int8 and a scale a row."""
-
-    def __init__(self, embeddings: torch.nn.Module, max_tokens: int) -> None:
-        super().__init__()
-        weights = embeddings.state_dict()
-        table = weights["word_embeddings.weight"]
-        self.scale = torch.nn.Buffer(table.abs().amax(1, keepdim=True) / 127)
-        self.words = torch.nn.Buffer((table / self.scale).round().to(torch.int8))
-        self.positions = torch.nn.Buffer(weights["position_embeddings.weight"][:max_tokens].clone())
-        self.segments = torch.nn.Buffer(weights["token_type_embeddings.weight"])
-        self.norm = embeddings.get_submodule("LayerNorm")
-
-    def forward(self, ids: torch.Tensor, segments: torch.Tensor) -> torch.Tensor:
-        words = self.words[ids].float() * self.scale[ids]
-        return self.norm(words + self.positions[: ids.shape[1]] + self.segments[segments])
+def export_words(bert: Any, path: Path) -> None:
+    table = bert.embeddings.word_embeddings.weight.detach().numpy()
+    words = np.empty(len(table), [("vector", "i1", table.shape[1]), ("scale", "<f4")])
+    words["scale"] = np.abs(table).max(axis=1) / 127
+    words["vector"] = np.round(table / words["scale"][:, None])
+    with replacing(path) as staged:
+        np.save(staged, words)
 
 
-class Layer(torch.nn.Module):
-    """A BERT layer for one text without padding. On texts this short, the number of operators sets the speed."""
-
-    def __init__(self, layer: torch.nn.Module, heads: int) -> None:
-        super().__init__()
-        weights = layer.state_dict()
-        self.heads, self.width = heads, len(weights["output.dense.bias"])
-        factors = {"query": (self.width // heads) ** -0.5, "key": 1.0, "value": 1.0}
-        self.project = torch.nn.Linear(self.width, 3 * self.width)
-        self.project.load_state_dict(
-            {
-                kind: torch.cat([weights[f"attention.self.{name}.{kind}"] * factor for name, factor in factors.items()])
-                for kind in ("weight", "bias")
-            }
-        )
-        names = ("attention.output.dense", "attention.output.LayerNorm", "intermediate.dense")
-        self.mix, self.first_norm, self.widen = map(layer.get_submodule, names)
-        self.narrow, self.second_norm = map(layer.get_submodule, ("output.dense", "output.LayerNorm"))
-
-    def forward(self, states: torch.Tensor) -> torch.Tensor:
-        projected = self.project(states).view(-1, 3 * self.heads, self.width // self.heads).transpose(0, 1)
-        query, key, value = projected.split(self.heads)
-        attended = ((query @ key.transpose(1, 2)).softmax(-1) @ value).transpose(0, 1).reshape(1, -1, self.width)
-        states = self.first_norm(states + self.mix(attended))
-        return self.second_norm(states + self.narrow(functional.gelu(self.widen(states))))
-
-
-def layers(bert: torch.nn.Module, heads: int) -> torch.nn.Sequential:
-    return torch.nn.Sequential(*(Layer(layer, heads) for layer in bert.get_submodule("encoder.layer").children()))
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Write elsewhere and rename, since a process that has the old file mapped would die of a rewrite."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        yield Path(scratch, path.name)
+        for written in Path(scratch).iterdir():
+            # onnx lets only the owner read its file, which would fail a service run by another user.
+            written.chmod(0o644)
+            written.replace(path.with_name(written.name))

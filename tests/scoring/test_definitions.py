@@ -9,7 +9,7 @@ from scorehook.scoring import Scorer
 from scorehook.scoring.definitions import senses
 from scorehook.scoring.evaluation import agreement
 from scorehook.scoring.study import Item
-from scorehook.scoring.training.definition_data import model_labelled, table_2
+from scorehook.scoring.training.definitions.data import model_labelled, table_2
 from support.spaces import tiny_space
 
 REFERENCES = {

@@ -51,6 +51,12 @@ def test_an_answer_is_judged_against_its_prompt(scorer):
     assert scores(scorer, "spatula", ["flip pancakes"])[0] < scores(scorer, "snowshoe", ["flip pancakes"])[0] - 0.5
 
 
+def test_a_long_prompt_leaves_room_for_the_answer(scorer):
+    story = "It was late in the evening and the wind was blowing through the old trees by the house. " * 6 + "I saw"
+    low, high = scores(scorer, story, ["a tree", "a penguin who offered to do my homework on the moon"], "completion")
+    assert low < high - 0.4
+
+
 @pytest.mark.parametrize("prompt", ["brick", "thermos"])
 def test_random_words_do_not_outscore_real_ideas(scorer, prompt):
     salads = [

@@ -1,4 +1,5 @@
 import pandas as pd
+from scorehook.scoring.training.originality.examples import written
 from scorehook.scoring.training.originality.ratings import SHIPPED, UNSEEN, VALIDATION, rated, visible
 
 
@@ -12,7 +13,7 @@ def test_no_round_sees_a_test_answer_or_a_later_rounds_prompt(tmp_path):
     columns = ["task", "prompt", "response", "rating", "split", "split_by_prompt"]
     pd.DataFrame(uses, columns=columns).to_csv(tmp_path / "originality" / "uses.csv", index=False)
     prompts = (
-        "When I was at lunch",
+        "When I got on the school bus",
         "When the kids were in the library",
         "When the kids were in the library they found",
     )
@@ -26,3 +27,11 @@ def test_no_round_sees_a_test_answer_or_a_later_rounds_prompt(tmp_path):
     assert set(shipped["prompt"]) == set(rows["prompt"])
     assert set(held_out["task"]) == {"uses", "completion"}
     assert set(shipped["response"]).isdisjoint(held_out["response"])
+
+
+def test_no_example_is_written_for_a_rated_prompt(scorer):
+    """The figures on new prompts would otherwise be of prompts that the model has met."""
+    examples, model = written(), scorer.instruments.originality()
+    prompts = examples[["task", "prompt"]].drop_duplicates().to_numpy()
+    assert len(prompts) > 1000
+    assert [prompt for task, prompt in prompts if model.knows(task, prompt)] == []

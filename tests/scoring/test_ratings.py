@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from scorehook.cli import main
-from scorehook.scoring import InputError, Item
+from scorehook.scoring import InputError, Item, Study
 from scorehook.scoring.calibration import Calibration
 from scorehook.scoring.evaluation import agreement, quadratic_kappa, reliability
 from scorehook.scoring.ridge import ridge_path
+from scorehook.scoring.saved import write_calibration
 from support.samples import USES, sample
 
 # The worked example of Shrout & Fleiss (1979): six targets, four judges, ICC(3,4) = .91.
@@ -139,3 +140,20 @@ def test_saved_norms_reproduce_a_score(tmp_path):
     one = run("score", tmp_path / "one.csv", "--norms", tmp_path / "norms.json").stdout
     assert "sample of 30 participants" in one
     assert run("score", tmp_path / "all.csv").stdout.startswith(one)
+
+
+def test_the_library_reads_missing_ratings_as_the_command_does(scorer):
+    frame = rated()
+    items, responses, ratings = [Item(prompt="brick")] * len(frame), frame["response"], list(frame["rating"])
+    clean, coded = (
+        scorer.calibrate(items, responses, [*missing, *ratings[2:]]) for missing in ([None] * 2, ["NA", -99])
+    )
+    assert clean == coded
+
+
+def test_a_studys_item_keeps_only_its_own_part_of_a_calibration(scorer, tmp_path):
+    frame = rated()
+    items = [Item(prompt=("brick", "box")[row % 2]) for row in range(len(frame))]
+    write_calibration(scorer.calibrate(items, frame["response"], frame["rating"]), tmp_path / "raters.json")
+    (tmp_path / "study.toml").write_text('[items.brick]\nprompt = "brick"\ncalibration = "raters.json"')
+    assert list(Study.from_file(tmp_path / "study.toml").items["brick"].calibration.questions) == [items[0].question]

@@ -8,19 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scorehook.scoring import limits
 from scorehook.scoring.columns import FLAGS
-from scorehook.scoring.screening import Screen
+from scorehook.scoring.screening import screen
 
 BRICK = {"task": "uses", "subject": "brick"}
 ROUND = {"task": "instances", "subject": "round"}
 NO_SLEEP = {"task": "consequences", "subject": "if people needed no sleep"}
 BUS = {"task": "completion", "subject": "When I got on the school bus, I saw"}
 LIGHT = {"task": "scenario", "subject": "a light in the darkness"}
-LOITER = {"task": "definition", "subject": "loiter", "context": "footle; to stand about with no purpose"}
+LOITER = {"task": "definition", "subject": "loiter", "reference": "footle; to stand about with no purpose"}
 QUESTIONS = [BRICK, ROUND, NO_SLEEP, BUS, LIGHT, LOITER]
 
 
 def read(text, question=BRICK):
-    return Screen().read([text], **question)[0]
+    return screen([text], **question)[0]
 
 
 def flags(texts, question=BRICK):
@@ -96,7 +96,7 @@ def test_short_answers_can_be_instances():
 
 
 def test_a_number_can_define_a_number():
-    dozen = {"task": "definition", "subject": "dozen", "context": "a group of twelve"}
+    dozen = {"task": "definition", "subject": "dozen", "reference": "a group of twelve"}
     assert (read("12", dozen).flag, read("12", LOITER).flag) == (None, "gibberish")
 
 
@@ -128,13 +128,13 @@ def test_not_knowing_inside_an_answer_is_an_answer():
 
 
 def test_a_way_of_giving_up_can_be_the_right_answer():
-    dubious = {"task": "definition", "subject": "dubious", "context": "doubtful; not certain"}
+    dubious = {"task": "definition", "subject": "dubious", "reference": "doubtful; not certain"}
     assert flags("not sure|I'm not sure|idk", dubious) == {
         "not sure": None,
         "I'm not sure": "dont_know",
         "idk": "dont_know",
     }
-    assert read("nothing", {"task": "definition", "subject": "nil", "context": "zero"}).flag is None
+    assert read("nothing", {"task": "definition", "subject": "nil", "reference": "zero"}).flag is None
     assert [read("nothing", question).flag for question in (NO_SLEEP, BUS, BRICK)] == [None, None, "dont_know"]
     assert_flagged(None, "no use|sorry|not much|give up|you don't know|to use|ok", LOITER)
     assert read("you wouldn't know what to do", NO_SLEEP).flag is None
@@ -267,13 +267,13 @@ TEXTS = st.lists(PIECES | st.text(max_size=6), max_size=10).map("".join)
 @settings(derandomize=True, max_examples=400, deadline=None)
 @given(TEXTS, TEXTS, st.sampled_from([question["task"] for question in QUESTIONS]), st.just("brick") | TEXTS)
 def test_any_text_gets_a_known_flag_and_a_clean_text(text, other, task, subject):
-    question = {"task": task, "subject": subject, "context": other if task == "definition" else ""}
+    question = {"task": task, "subject": subject, "reference": other if task == "definition" else ""}
     flag, clean = read(text, question)
     assert flag in (None, *FLAGS) and flag != "duplicate"
     assert clean or flag
     assert b"\x00" not in clean.encode("utf-8")
     assert clean == " ".join(clean.split())
-    assert Screen().read([other, text, other], **question)[1] == (flag, clean)
+    assert screen([other, text, other], **question)[1] == (flag, clean)
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
@@ -298,8 +298,8 @@ def test_a_long_run_of_one_thing_takes_linear_time(unit, question):
 
 def test_every_process_reads_alike_and_english_needs_no_language_model():
     script = (
-        "import sys; from scorehook.scoring.screening import Screen;"
-        "print(Screen().read(['a wepon', 'xat', 'bat rat', 'baaad'], task='uses', subject='cat hat mat'));"
+        "import sys; from scorehook.scoring.screening import screen;"
+        "print(screen(['a wepon', 'xat', 'bat rat', 'baaad'], task='uses', subject='cat hat mat'));"
         "assert 'fasttext' not in sys.modules"
     )
     outputs = {
@@ -307,3 +307,8 @@ def test_every_process_reads_alike_and_english_needs_no_language_model():
         for seed in "12"
     }
     assert len(outputs) == 1
+
+
+@pytest.mark.parametrize("laugh", ["haha", "hahaha", "lololol"])
+def test_laughter_can_finish_a_sentence_but_is_no_use(laugh):
+    assert (read(laugh, BUS).flag, read(laugh, BRICK).flag) == (None, "gibberish")

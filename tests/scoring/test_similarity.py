@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from scorehook.scoring import similarity
+from scorehook.scoring.common import common_words, shipped_common
 from scorehook.scoring.errors import InputError
-from scorehook.scoring.similarity import MEASURES, Comparison, common_words, pair_similarities, shipped_common
+from scorehook.scoring.similarity import MEASURES, Comparison, pair_similarities
 from scorehook.scoring.spaces import Space
 from scorehook.scoring.spaces.pmi import Smoothing
 from support.spaces import tiny_space
@@ -32,7 +33,11 @@ def measure(request):
 
     def measure(space, point, text):
         is_point = request.param == "point"
-        found = Comparison(space, [point]).measure([text]) if is_point else pair_similarities(space, [point], [text])
+        found = (
+            similarity.measure(space, [text], [Comparison(space, [point])])[0]
+            if is_point
+            else pair_similarities(space, [point], [text])
+        )
         return {name: values[0] for name, values in found.items()}
 
     return measure
@@ -78,7 +83,7 @@ def test_no_known_word_gives_no_number(measure, space, point, text):
 
 
 def test_no_texts_give_empty_columns(space):
-    for found in (Comparison(space, ["brick"]).measure([]), pair_similarities(space, [], [])):
+    for found in (similarity.measure(space, [], [Comparison(space, ["brick"])])[0], pair_similarities(space, [], [])):
         assert {name: len(values) for name, values in found.items()} == dict.fromkeys(MEASURES, 0)
 
 
@@ -90,7 +95,10 @@ def test_the_product_of_a_long_answer_does_not_underflow(measure, shipped):
 @settings(max_examples=30)
 @given(point=TEXTS, texts=st.lists(TEXTS, max_size=8))
 def test_points_and_pairs_agree(space, point, texts):
-    by_point, by_pair = Comparison(space, [point]).measure(texts), pair_similarities(space, [point] * len(texts), texts)
+    by_point, by_pair = (
+        similarity.measure(space, texts, [Comparison(space, [point])])[0],
+        pair_similarities(space, [point] * len(texts), texts),
+    )
     for name in MEASURES:
         np.testing.assert_allclose(by_point[name], by_pair[name], rtol=1e-6)
 
@@ -110,7 +118,7 @@ def test_a_pair_of_essays_is_refused(space):
 def test_points_and_pairs_agree_over_a_corpus_of_many_blocks(shipped):
     texts = ["use", "brick wall", "paperclip", "build a house for birds"]
     by_point, by_pair = (
-        Comparison(shipped, ["use", "brick"]).measure(texts),
+        similarity.measure(shipped, texts, [Comparison(shipped, ["use", "brick"])])[0],
         pair_similarities(shipped, ["use brick"] * 4, texts),
     )
     for name in MEASURES:
@@ -120,14 +128,17 @@ def test_points_and_pairs_agree_over_a_corpus_of_many_blocks(shipped):
 def test_a_score_is_the_same_to_the_bit_in_any_batch(shipped):
     chance = np.random.default_rng(0)
     texts = [" ".join(map(shipped.vocabulary.spelling, chance.integers(3000, size=n % 14))) for n in range(600)]
-    comparison = Comparison(shipped, ["make", "build", "wall"])
-    together, alone = comparison.measure(texts), [comparison.measure([text]) for text in texts]
+    points = [Comparison(shipped, ["make", "build", "wall"])]
+    together, alone = (
+        similarity.measure(shipped, texts, points)[0],
+        [similarity.measure(shipped, [text], points)[0] for text in texts],
+    )
     for name in MEASURES:
         np.testing.assert_array_equal(together[name], [found[name][0] for found in alone])
 
 
 def test_the_shipped_space_finds_the_usual_use_more_similar(shipped):
-    found = Comparison(shipped, ["brick"]).measure(["build a wall", "tickle a penguin"])
+    found = similarity.measure(shipped, ["build a wall", "tickle a penguin"], [Comparison(shipped, ["brick"])])[0]
     assert all(usual > unusual for usual, unusual in found.values())
 
 

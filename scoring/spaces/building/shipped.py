@@ -8,8 +8,8 @@ from pathlib import Path
 from rich.progress import Progress
 
 from .... import assets
-from ...screening import Screen
-from ...similarity import COMMON_WORDS, common_words
+from ...common import COMMON_WORDS, common_words
+from ...screening import screen
 from ...text import words
 from ...wordnet import SOURCE as WORDNET
 from ..space import SHIPPED
@@ -47,9 +47,9 @@ def build_common_words(data: Path) -> None:
     for row in rows:
         if (row["prompt"], *words(row["response"])) not in held_out:
             answers[row["task"], row["prompt"]].append(row["response"])
-    screen, common = Screen(), defaultdict(dict)
+    common = defaultdict(dict)
     for (task, prompt), texts in answers.items():
-        readings = screen.read(texts, task=task, subject=prompt.lower())
+        readings = screen(texts, task=task, subject=prompt.lower())
         common[task][prompt] = common_words(prompt, [reading.clean for reading in readings if not reading.flag])
     COMMON_WORDS.write_text(json.dumps(common, indent=1, sort_keys=True) + "\n", encoding="utf-8")
     assets.record([COMMON_WORDS], [_ANSWERS], _COMMAND)

@@ -1,16 +1,18 @@
-"""The whole recipe: a teacher learns the human ratings and labels invented answers, and a student learns from both.
+"""The whole recipe: teachers learn the ratings and label lent answers, and a student learns from both.
 
-Training goes in rounds, each of which adds prompts (see `ratings`) and goes on from the last one's weights:
+Training goes in rounds, each of which adds prompts (see `ratings`):
 
-0. the teacher alone, without the validation objects, on which settings were chosen;
+0. without the validation prompts, on which the weights for new prompts are then fitted;
 1. the `unseen` model, without the held-out prompts, on which the benchmark measures it;
-2. the shipped model, with every prompt. No round sees a test answer.
+2. the shipped model, with every prompt.
 
-Each stage leaves a file in the work folder, and is skipped if that is there.
+The last two go on from round 0. No round sees a test answer. Each stage leaves a file in the work folder, and is
+skipped if that is there.
 """
 
 import logging
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -19,10 +21,13 @@ import torch
 
 from .... import assets
 from ...originality.prompts import plain, put
-from . import invented, memorising, ratings
-from .network import ENCODER, Rater, balanced, interleaved, scales
+from . import examples, ratings
+from .lending import lent
+from .lessons import balanced, interleaved, passes, people
+from .memorising import export_networks, guesses, memorise
+from .network import ENCODER, Rater, scales
 from .ratings import SHIPPED, UNSEEN, VALIDATION, screened, visible
-from .shipping import ship
+from .spoiling import spoilt
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +37,9 @@ SOURCES = (
     f"{ENCODER} and {TEACHER} (Apache-2.0)",
     "The project's own model-written examples and paraphrases (MIT)",
 )
-# Answers that the teacher labels each round, for each prompt.
-BORROWED_USES, BORROWED_OTHER, BORROWED_RATED_USES = 180, 50, 400
-STUDENT_EPOCHS = 2
+# Each labels its own share of the lent answers, and the student averages them at no cost.
+TEACHERS = (0, 1)
+STUDENT_RATES = {VALIDATION: 2.5e-4, UNSEEN: 6e-5, SHIPPED: 2e-4}
 
 
 class Recipe:
@@ -42,10 +47,17 @@ class Recipe:
         work.mkdir(parents=True, exist_ok=True)
         self.work = work
         rows = ratings.rated(data)
-        # The teacher reads what the raters read. The student reads what the screen will give it.
+        # The teachers read what the raters read. The student reads what the screen will give it.
         self.typed = rows.assign(text=rows["response"].map(plain), target=rows["rating"], human=True)
-        self.clean = self.typed.assign(text=screened(rows.assign(text=rows["response"])))
-        self.prompts, self.examples = invented.written()
+        self.written = examples.written()
+
+    @cached_property
+    def clean(self) -> pd.DataFrame:
+        return self.typed.assign(text=screened(self.typed.assign(text=self.typed["response"])))
+
+    @cached_property
+    def examples(self) -> pd.DataFrame:
+        return self.written.assign(text=screened(self.written))
 
     def run(self, output: Path) -> None:
         self.model(UNSEEN, self.work / "unseen")
@@ -53,75 +65,103 @@ class Recipe:
         assets.record(sorted(output.glob("originality*")), SOURCES, "scorehook train originality DATA")
 
     def model(self, number: int, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        student = self.student(number)
-        ship(student, folder)
-        rows = self.clean.loc[(self.clean["round"] <= number) & (self.clean["split"] != "test")]
-        memorising.memorise(rows, folder)
+        rows = self.clean.loc[self.clean["split"] != "test"]
+        validation = export_networks(self.student(VALIDATION), self.work / "validation")
+        common = guesses(rows.loc[rows["round"] == UNSEEN], validation)
+        memorise(rows.loc[rows["round"] <= number], export_networks(self.student(number), folder), common, folder)
 
-    def teacher(self, number: int) -> Rater:
-        def make() -> Rater:
-            return Rater(TEACHER, frozen_layers=3, scales=scales(self.typed))
+    def primed(self, seed: int) -> Rater:
+        """A teacher that has learned from people alone."""
 
         def fit(teacher: Rater) -> None:
+            rows = visible(self.typed, VALIDATION)
+            is_use = rows["task"] == "uses"
+            lesson = interleaved(balanced(rows.loc[is_use], 2500, 2, seed), balanced(rows.loc[~is_use], 300, 1, seed))
+            teacher.fit(lesson, rate=7e-5, batch_lines=8)
+
+        return self._network(f"primed-{seed}", TEACHER, seed, fit)
+
+    def teacher(self, number: int, seed: int) -> Rater:
+        def fit(teacher: Rater) -> None:
             rows = visible(self.typed, number)
-            uses, other = rows.loc[rows["task"] == "uses"], balanced(rows.loc[rows["task"] != "uses"], 250, 1, number)
             if number == VALIDATION:
-                teacher.fit(interleaved(balanced(uses, 1200, 2, 0), other), rate=7e-5, batch_size=32, seed=0)
-                return
-            teacher.load_state_dict(self.teacher(number - 1).state_dict())
-            joining = balanced(rows.loc[rows["round"] == number], 800, 1, number + 1)
-            lesson = interleaved(balanced(uses, 800, 1, number), other, joining)
-            teacher.fit(lesson, rate=4e-5, batch_size=48, seed=number)
+                teacher.load_state_dict(self.primed(seed).state_dict())
+                written = passes(self.written, 1, 0).iloc[seed :: len(TEACHERS)].iloc[:20_000]
+                teacher.fit(interleaved(people(rows, 1500, 150, 1, seed + 2), written), rate=5e-5, batch_lines=8)
+            else:
+                teacher.load_state_dict(self.teacher(VALIDATION, seed).state_dict())
+                joining = rows.loc[(rows["round"] > VALIDATION) | (rows["split"] == "val")]
+                lesson = interleaved(people(rows, 5000, 80, 1, seed + 4), people(joining, 2000, 150, 1, seed))
+                teacher.fit(lesson, rate=4e-5, batch_lines=8)
 
-        return self._cached(f"teacher-{number}", make, fit)
+        return self._network(f"teacher-{number}-{seed}", TEACHER, seed, fit)
 
-    def labelled(self, number: int) -> pd.DataFrame:
-        """Answers lent from one prompt to another, with the teacher's scores."""
-        path = self.work / f"labelled-{number}.csv"
-        if not path.exists():
+    def lent(self, number: int) -> pd.DataFrame:
+        """What the teachers label: in round 0 mostly for the written prompts, and in the last for the rated ones."""
+
+        def make() -> pd.DataFrame:
             rated = visible(self.clean, number)
-            prompts = pd.concat([rated, self.prompts]).drop_duplicates("question")
-            counts = np.where(prompts["question"].isin(rated["question"]), BORROWED_RATED_USES, BORROWED_USES)
-            prompts = prompts.assign(count=np.where(prompts["task"] == "uses", counts, BORROWED_OTHER))
-            rows = invented.borrowed(prompts, pd.concat([rated, self.examples]), number)
-            # People's own ratings are better than the teacher's, and a test answer may not come back this way.
-            given = pd.concat([self.clean, self.examples])
+            sizes, written = (rows.groupby(["task", "question"]).size() for rows in (rated, self.examples))
+            counts = (
+                pd.concat([12 * sizes**0.7, 1.8 * written.clip(upper=100)]) if number == VALIDATION else 22 * sizes**0.7
+            )
+            counts *= np.where(counts.index.get_level_values("task") == "uses", 1, 0.15)
+            rows = lent(pd.concat([rated, self.examples]), counts.droplevel("task"), number)
+            if number == SHIPPED:
+                own = examples.unlabelled()
+                rows = pd.concat([own.assign(text=screened(own)), rows]).drop_duplicates(["question", "text"])
+            # People's own ratings are better than a teacher's, and a test answer may not come back this way.
+            given = pd.concat([self.typed, self.clean, self.examples])
             taken = set(map(put, given["question"], given["text"]))
-            rows = rows.loc[[text not in taken for text in map(put, rows["question"], rows["text"])]]
-            teacher = self.teacher(number)
-            log.info("labelling %d answers", len(rows))
-            rows.assign(target=teacher.rate(rows).round(3), human=False).to_csv(path, index=False)
-        return pd.read_csv(path, keep_default_na=False)
+            return rows.loc[[text not in taken for text in map(put, rows["question"], rows["text"])]]
+
+        return self._table(f"lent-{number}", make)
+
+    def labelled(self, number: int, seed: int) -> pd.DataFrame:
+        def make() -> pd.DataFrame:
+            rows = self.lent(number).iloc[seed :: len(TEACHERS)]
+            return rows.assign(target=self.teacher(number, seed).rate(rows).round(3), human=False)
+
+        return self._table(f"labelled-{number}-{seed}", make)
 
     def student(self, number: int) -> Rater:
-        def make() -> Rater:
-            return Rater(ENCODER, frozen_layers=0, scales=scales(self.clean))
-
         def fit(student: Rater) -> None:
-            if number > UNSEEN:
-                student.load_state_dict(self.student(number - 1).state_dict())
-            rows, lent = visible(self.clean, number), self.labelled(number)
-            lesson = interleaved(
-                balanced(rows.loc[rows["task"] == "uses"], 2500, STUDENT_EPOCHS, number),
-                balanced(rows.loc[rows["task"] != "uses"], 450, STUDENT_EPOCHS, number),
-                balanced(lent, len(lent), STUDENT_EPOCHS, number),
-                balanced(self.examples, len(self.examples), STUDENT_EPOCHS + 1, number),
-            )
-            vocabulary = sorted(word for word in student.tokenizer.get_vocab() if word.isalpha() and word.isascii())
-            lesson = invented.spoilt(lesson, vocabulary, number)
-            student.fit(lesson, rate=2e-4 if number == UNSEEN else 1.4e-4, batch_size=64, seed=number)
+            if number > VALIDATION:
+                student.load_state_dict(self.student(VALIDATION).state_dict())
+            student.fit(spoilt(interleaved(*self._lesson(number)), number), rate=STUDENT_RATES[number], batch_lines=16)
 
-        return self._cached(f"student-{number}", make, fit)
+        return self._network(f"student-{number}", ENCODER, 0, fit)
 
-    def _cached(self, name: str, make: Callable[[], Rater], fit: Callable[[Rater], None]) -> Rater:
-        torch.manual_seed(0)
-        network, path = make(), self.work / f"{name}.pt"
-        if path.exists():
-            network.load_state_dict(torch.load(path))
-        else:
-            log.info("training %s", name)
-            fit(network)
-            torch.save(network.state_dict(), path.with_suffix(".part"))
-            path.with_suffix(".part").replace(path)
+    def _lesson(self, number: int) -> list[pd.DataFrame]:
+        """The later rounds go over part of the first again, or the student would forget the written prompts."""
+
+        def labelled(number: int) -> pd.DataFrame:
+            return pd.concat([self.labelled(number, seed) for seed in TEACHERS], ignore_index=True)
+
+        rows, first = visible(self.clean, number), labelled(VALIDATION)
+        if number == VALIDATION:
+            return [people(rows, 2500, 450, 2, 0), passes(self.examples, 2, 0), passes(first, 2, 0)]
+        if number == UNSEEN:
+            joining = people(rows.loc[rows["round"] == number], 1000, 450, 2, 1)
+            return [people(rows, 1000, 250, 1, 2), joining, passes(self.examples, 0.3, 2), passes(first, 0.3, 2)]
+        again = passes(self.examples, 0.8, 3), passes(first, 0.4, 3)
+        return [people(rows, 5000, 600, 2, 3), passes(labelled(number), 2, 3), *again]
+
+    def _network(self, name: str, pretrained: str, seed: int, fit: Callable[[Rater], None]) -> Rater:
+        torch.manual_seed(seed)
+        network = Rater(pretrained, frozen_layers=3 if pretrained == TEACHER else 0, scales=scales(self.typed))
+        path = self._stage(f"{name}.pt", lambda path: (fit(network), torch.save(network.state_dict(), path)))
+        network.load_state_dict(torch.load(path))
         return network
+
+    def _table(self, name: str, make: Callable[[], pd.DataFrame]) -> pd.DataFrame:
+        path = self._stage(f"{name}.csv", lambda path: make().to_csv(path, index=False))
+        return pd.read_csv(path, keep_default_na=False)
+
+    def _stage(self, name: str, write: Callable[[Path], object]) -> Path:
+        path = self.work / name
+        if not path.exists():
+            log.info("making %s", name)
+            write(path.with_suffix(".part"))
+            path.with_suffix(".part").replace(path)
+        return path

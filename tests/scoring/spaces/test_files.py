@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scorehook.scoring.errors import InputError
 from scorehook.scoring.reference import Reference
-from scorehook.scoring.similarity import Comparison
+from scorehook.scoring.similarity import Comparison, measure
 from scorehook.scoring.spaces import Space
 from scorehook.scoring.spaces.files import PARTS
 from scorehook.scoring.spaces.space import SHIPPED
@@ -25,7 +25,10 @@ def folder(original, tmp_path):
 
 
 def scores(space):
-    found = Comparison(space, ["brick"]).measure(["wall", "cat"]), Reference(space, "house", "brick").measure(["wall"])
+    found = (
+        measure(space, ["wall", "cat"], [Comparison(space, ["brick"])])[0],
+        Reference(space, "house", "brick").measure(["wall"]),
+    )
     return [values.tolist() for columns in found for values in columns.values()]
 
 

@@ -4,8 +4,8 @@ import csv
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
-from ..text import stem, words
+from ...errors import InputError
+from ...text import stem, words
 
 # Collins-Thompson and Callan (2007), section 3.3 and Table 2.
 ABSCOND = "abscond; absquatulate; escape; to leave quickly and secretly and hide oneself, often to avoid arrest or prosecution"  # fmt: skip  # noqa: E501
@@ -53,7 +53,7 @@ def own_lines(name: str) -> list[str]:
 def model_labelled() -> list[Rated]:
     return [
         Rated(word, reference, response, 3 - place, {})
-        for word, reference, *groups in (line.split(" = ") for line in own_lines("definition_answers.txt"))
+        for word, reference, *groups in (line.split(" = ") for line in own_lines("answers.txt"))
         for place, group in enumerate(groups)
         for response in group.split(" | ")
     ]

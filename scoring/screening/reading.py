@@ -44,20 +44,17 @@ class Reading(NamedTuple):
     clean: str
 
 
-class Screen:
-    """Holds nothing: the lexicon is loaded once a process, when first needed."""
-
-    def read(self, texts: Sequence[str], *, task: str, subject: str, context: str = "") -> list[Reading]:
-        """`subject` is the prompt or the word to define, and `context` the word's references."""
-        question = _Question(task, subject, context)
-        return [question.read(text) for text in texts]
+def screen(texts: Sequence[str], *, task: str, subject: str, reference: str = "") -> list[Reading]:
+    """`subject` is the prompt, or the word to define."""
+    question = _Question(task, subject, reference)
+    return [question.read(text) for text in texts]
 
 
 class _Question:
-    def __init__(self, task: str, subject: str, context: str) -> None:
-        self.task, self.name, self.reference = task, subject.lower(), context.lower()
+    def __init__(self, task: str, subject: str, reference: str) -> None:
+        self.task, self.name, self.reference = task, subject.lower(), reference.lower()
         self.subject = subject_of(task, subject)
-        self.expected = dict.fromkeys(words(f"{subject} {context}"))
+        self.expected = dict.fromkeys(words(f"{subject} {reference}"))
         self.symbols = task == "instances" or bool(_NUMERIC.search(self.reference))
 
     def read(self, text: str) -> Reading:
@@ -87,7 +84,7 @@ class _Question:
             flag = "gibberish"
         if flag in (None, "gibberish") and is_foreign(text, typed, mended, mashed=bool(flag)):
             return Reading("not_english", " ".join(typed))
-        if strays and not flag:
+        if 0 < len(strays) < len(typed) and not flag:
             clean, flag = self._trimmed(_spelled(clauses, changes | strays))
         return Reading(flag, clean)
 

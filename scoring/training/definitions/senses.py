@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..definitions.dictionary import BLOCK, Sense
-from ..text import words
-from ..wordnet import ANTONYM, DERIVED, HYPERNYM, SIMILAR, Key, WordNet
+from ...definitions.dictionary import BLOCK, Sense
+from ...text import words
+from ...wordnet import ANTONYM, DERIVED, HYPERNYM, SIMILAR, Key, WordNet
 
 
 def tag_counts(wordnet: WordNet, lemma: str) -> dict[Key, float]:

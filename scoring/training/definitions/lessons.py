@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..definitions.idioms import IDIOMS
-from ..definitions.wording import joined, tokens
-from ..text import content_words
-from ..wordnet import ANTONYM, DERIVED, HYPERNYM, SIMILAR, Key, WordNet
-from .definition_data import HeldOut, own_lines, read
-from .definition_senses import linked, opposites, tag_counts
+from ...definitions.idioms import IDIOMS
+from ...definitions.wording import joined, tokens
+from ...text import content_words
+from ...wordnet import ANTONYM, DERIVED, HYPERNYM, SIMILAR, Key, WordNet
+from .data import HeldOut, own_lines, read
+from .senses import linked, opposites, tag_counts
 
 # Ways to say a thing and to deny it, by part of speech.
 SAYING = {
@@ -74,7 +74,7 @@ class Lesson(NamedTuple):
     tone: float | None = None  # of `first` and `second`
 
 
-def as_typed(text: str) -> str:
+def as_screened(text: str) -> str:
     """As the screen gives an answer to the model."""
     return joined(tokens(text))
 
@@ -111,7 +111,7 @@ class Lessons:
 
     def _spread_tones(self) -> dict[Key, float]:
         tones: dict[Key, float] = {}
-        for tone, pos, *seeds in map(str.split, own_lines("definition_tones.txt")):
+        for tone, pos, *seeds in map(str.split, own_lines("tones.txt")):
             for seed in seeds:
                 if first := [key for key in self._wordnet.senses.get(seed, ()) if key[0] == pos][:1]:
                     tones[first[0]] = float(tone)
@@ -219,7 +219,7 @@ class Lessons:
         lessons = [*map(self._lesson, self._draw(count)), *self._random.choices(self._rated, k=count // 15)]
         self._random.shuffle(lessons)
         return [
-            Lesson(as_typed(first), as_typed(second), unlike and as_typed(unlike), opposed, tone)
+            Lesson(as_screened(first), as_screened(second), unlike and as_screened(unlike), opposed, tone)
             for first, second, unlike, opposed, tone in filter(self._is_allowed, lessons)
             if first != second
         ]
@@ -248,7 +248,7 @@ class Lessons:
                 )
             else:
                 made.append((re.sub(r"\b(a|an|the|is|that|who) | or \w+", "", gloss), False))
-        return [(as_typed(text), heap) for text, heap in made if self._held_out.allows(text)]
+        return [(as_screened(text), heap) for text, heap in made if self._held_out.allows(text)]
 
 
 def _rated_lessons(data: Path, held_out: HeldOut, chance: random.Random) -> Iterator[Lesson]:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..definitions.evidence import Evidence
-from ..definitions.examiner import Examined, Examiner
-from ..definitions.head import Head
-from ..screening import Screen
-from ..text import content_words
-from .definition_data import HeldOut, Rated, children, model_labelled
+from ...definitions.evidence import Evidence
+from ...definitions.examiner import Examined, Examiner
+from ...definitions.head import Head
+from ...screening import screen
+from ...text import content_words
+from .data import HeldOut, Rated, children, model_labelled
 
 # Evidence that can only lower a score, and evidence that can work either way. All the rest can only raise it.
 AGAINST = (
@@ -52,12 +52,12 @@ class Table(NamedTuple):
 
 def examine(examiner: Examiner, rated: Sequence[Rated]) -> Iterator[tuple[list[int], Examined]]:
     """The unflagged answers, as the Scorer would pass them on, with their places in `rated`."""
-    screen, questions = Screen(), defaultdict(list)
+    questions = defaultdict(list)
     for place, row in enumerate(rated):
         questions[row.word, row.reference].append(place)
     for (word, reference), places in questions.items():
         typed = [rated[place].response for place in places]
-        readings = zip(places, screen.read(typed, task="definition", subject=word, context=reference), strict=True)
+        readings = zip(places, screen(typed, task="definition", subject=word, reference=reference), strict=True)
         clean = {place: reading.clean for place, reading in readings if reading.flag is None}
         left = iter(clean)
         for examined in examiner.examine(word, [reference], list(clean.values())):

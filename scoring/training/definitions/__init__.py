@@ -1,0 +1,1 @@
+"""Trains the definition model. `recipe` says how."""
