@@ -14,7 +14,7 @@ from .repeats import flexibility_gains, repeats
 from .signals import Networks
 
 # Beside the meaning, this scale of the rating served calibration best on the validation objects.
-RATING_AS_FEATURE = 0.4
+RATING_AS_FEATURE = 0.7
 
 
 class Prediction(NamedTuple):

@@ -146,7 +146,8 @@ def test_the_library_reads_missing_ratings_as_the_command_does(scorer):
     frame = rated()
     items, responses, ratings = [Item(prompt="brick")] * len(frame), frame["response"], list(frame["rating"])
     clean, coded = (
-        scorer.calibrate(items, responses, [*missing, *ratings[2:]]) for missing in ([None] * 2, ["NA", -99])
+        scorer.calibrate(items, responses, [*missing, *ratings[2:]], frame["participant"])
+        for missing in ([None] * 2, ["NA", -99])
     )
     assert clean == coded
 
@@ -154,6 +155,8 @@ def test_the_library_reads_missing_ratings_as_the_command_does(scorer):
 def test_a_studys_item_keeps_only_its_own_part_of_a_calibration(scorer, tmp_path):
     frame = rated()
     items = [Item(prompt=("brick", "box")[row % 2]) for row in range(len(frame))]
-    write_calibration(scorer.calibrate(items, frame["response"], frame["rating"]), tmp_path / "raters.json")
+    write_calibration(
+        scorer.calibrate(items, frame["response"], frame["rating"], frame["participant"]), tmp_path / "raters.json"
+    )
     (tmp_path / "study.toml").write_text('[items.brick]\nprompt = "brick"\ncalibration = "raters.json"')
     assert list(Study.from_file(tmp_path / "study.toml").items["brick"].calibration.questions) == [items[0].question]

@@ -17,7 +17,7 @@ SHARES = (0.5, 0.25, 0.25)
 OWN = 1500
 
 
-def lent(answers: pd.DataFrame, counts: pd.Series, seed: int) -> pd.DataFrame:
+def lent(answers: pd.DataFrame, counts: pd.Series, seed: int, *, only_human: bool) -> pd.DataFrame:
     """For each question in `counts`, about so many of the answers that its task's other prompts were given.
 
     Those like its own answers fill the gaps between them. The others show that what is dull for one is not for all.
@@ -29,6 +29,7 @@ def lent(answers: pd.DataFrame, counts: pd.Series, seed: int) -> pd.DataFrame:
         distinct, form = np.unique(forms, return_inverse=True)
         gists, place = np.unique([gist(text.replace("{}", "")) for text in distinct], return_inverse=True)
         vectors, name_vectors = embed(list(gists))[place], dict(zip(set(names), embed([*set(names)]), strict=True))
+        barred = np.where(np.bincount(form, given["human"]) > 0, 0, -np.inf if only_human else 0)
         for question, members in given.groupby("question").indices.items():
             if question not in counts:
                 continue
@@ -40,7 +41,7 @@ def lent(answers: pd.DataFrame, counts: pd.Series, seed: int) -> pd.DataFrame:
             )
             for share, likeness in zip(SHARES, likenesses, strict=True):
                 # The largest values under Gumbel noise are a weighted sample without replacement.
-                lots = likeness / TEMPERATURE + random.gumbel(size=len(distinct))
+                lots = barred + likeness / TEMPERATURE + random.gumbel(size=len(distinct))
                 lots[own] = -np.inf
                 drawn = distinct[np.argsort(-lots)[: int(share * counts[question])]]
                 rows += [(task, prompt, question, text.replace("{}", name)) for text in drawn]

@@ -6,7 +6,7 @@ Training goes in rounds, each of which adds prompts (see `ratings`):
 1. the `unseen` model, without the held-out prompts, on which the benchmark measures it;
 2. the shipped model, with every prompt.
 
-The last two go on from round 0. No round sees a test answer. Each stage leaves a file in the work folder, and is
+Each goes on from the last one's weights. No round sees a test answer. Each stage leaves a file in the work folder, and is
 skipped if that is there.
 """
 
@@ -39,7 +39,13 @@ SOURCES = (
 )
 # Each labels its own share of the lent answers, and the student averages them at no cost.
 TEACHERS = (0, 1)
-STUDENT_RATES = {VALIDATION: 2.5e-4, UNSEEN: 6e-5, SHIPPED: 2e-4}
+# After round 0 the student learns each round twice, in other orders, and the two sets of weights are averaged.
+RUNS = (0, 1)
+STUDENT_RATES = {VALIDATION: 2.5e-4, UNSEEN: 1.5e-4, SHIPPED: 2e-4}
+# How many answers a round lends: to a rated prompt, times its size to the power of 0.7, and to a written one, times
+# its size up to 100. The other tasks, with far fewer answers to lend, get a share of that.
+LENT = {VALIDATION: (12, 1.8), UNSEEN: (6, 1.0), SHIPPED: (22, 0)}
+OTHER_TASKS_SHARE = 0.15
 
 
 class Recipe:
@@ -97,22 +103,21 @@ class Recipe:
         return self._network(f"teacher-{number}-{seed}", TEACHER, seed, fit)
 
     def lent(self, number: int) -> pd.DataFrame:
-        """What the teachers label: in round 0 mostly for the written prompts, and in the last for the rated ones."""
+        """What the teachers label. Round 1 lends only people's answers, whose wording the examples lack."""
 
         def make() -> pd.DataFrame:
-            rated = visible(self.clean, number)
+            rated, (to_rated, to_written) = visible(self.clean, number), LENT[number]
             sizes, written = (rows.groupby(["task", "question"]).size() for rows in (rated, self.examples))
-            counts = (
-                pd.concat([12 * sizes**0.7, 1.8 * written.clip(upper=100)]) if number == VALIDATION else 22 * sizes**0.7
-            )
-            counts *= np.where(counts.index.get_level_values("task") == "uses", 1, 0.15)
-            rows = lent(pd.concat([rated, self.examples]), counts.droplevel("task"), number)
+            counts = pd.concat([to_rated * sizes**0.7, to_written * written.clip(upper=100)])
+            counts *= np.where(counts.index.get_level_values("task") == "uses", 1, OTHER_TASKS_SHARE)
+            given = pd.concat([rated, self.examples])
+            rows = lent(given, counts.droplevel("task"), number, only_human=number == UNSEEN)
             if number == SHIPPED:
                 own = examples.unlabelled()
                 rows = pd.concat([own.assign(text=screened(own)), rows]).drop_duplicates(["question", "text"])
             # People's own ratings are better than a teacher's, and a test answer may not come back this way.
-            given = pd.concat([self.typed, self.clean, self.examples])
-            taken = set(map(put, given["question"], given["text"]))
+            known = pd.concat([self.typed, self.clean, self.examples])
+            taken = set(map(put, known["question"], known["text"]))
             return rows.loc[[text not in taken for text in map(put, rows["question"], rows["text"])]]
 
         return self._table(f"lent-{number}", make)
@@ -120,32 +125,41 @@ class Recipe:
     def labelled(self, number: int, seed: int) -> pd.DataFrame:
         def make() -> pd.DataFrame:
             rows = self.lent(number).iloc[seed :: len(TEACHERS)]
-            return rows.assign(target=self.teacher(number, seed).rate(rows).round(3), human=False)
+            teacher = self.teacher(SHIPPED if number == SHIPPED else VALIDATION, seed)
+            return rows.assign(target=teacher.rate(rows).round(3), human=False)
 
         return self._table(f"labelled-{number}-{seed}", make)
 
     def student(self, number: int) -> Rater:
+        if number == VALIDATION:
+            return self.run_of_student(number, 0)
+        student, *others = (self.run_of_student(number, seed) for seed in RUNS)
+        states = [network.state_dict() for network in (student, *others)]
+        student.load_state_dict({name: sum(state[name] for state in states) / len(states) for name in states[0]})
+        return student
+
+    def run_of_student(self, number: int, seed: int) -> Rater:
         def fit(student: Rater) -> None:
             if number > VALIDATION:
-                student.load_state_dict(self.student(VALIDATION).state_dict())
-            student.fit(spoilt(interleaved(*self._lesson(number)), number), rate=STUDENT_RATES[number], batch_lines=16)
+                student.load_state_dict(self.student(number - 1).state_dict())
+            shuffle = 10 * (number + 2 * seed)
+            lesson = spoilt(interleaved(*self._lesson(number, shuffle)), shuffle)
+            student.fit(lesson, rate=STUDENT_RATES[number], batch_lines=16)
 
-        return self._network(f"student-{number}", ENCODER, 0, fit)
+        return self._network(f"student-{number}-{seed}", ENCODER, 0, fit)
 
-    def _lesson(self, number: int) -> list[pd.DataFrame]:
-        """The later rounds go over part of the first again, or the student would forget the written prompts."""
+    def _lesson(self, number: int, seed: int) -> list[pd.DataFrame]:
+        """The later rounds go over part of the earlier again, or the student would forget the written prompts."""
 
-        def labelled(number: int) -> pd.DataFrame:
-            return pd.concat([self.labelled(number, seed) for seed in TEACHERS], ignore_index=True)
+        def labelled(number: int, epochs: float) -> pd.DataFrame:
+            return passes(pd.concat([self.labelled(number, teacher) for teacher in TEACHERS]), epochs, seed)
 
-        rows, first = visible(self.clean, number), labelled(VALIDATION)
+        rows = visible(self.clean, number)
         if number == VALIDATION:
-            return [people(rows, 2500, 450, 2, 0), passes(self.examples, 2, 0), passes(first, 2, 0)]
-        if number == UNSEEN:
-            joining = people(rows.loc[rows["round"] == number], 1000, 450, 2, 1)
-            return [people(rows, 1000, 250, 1, 2), joining, passes(self.examples, 0.3, 2), passes(first, 0.3, 2)]
-        again = passes(self.examples, 0.8, 3), passes(first, 0.4, 3)
-        return [people(rows, 5000, 600, 2, 3), passes(labelled(number), 2, 3), *again]
+            return [people(rows, 2500, 450, 2, seed), passes(self.examples, 2, seed), labelled(number, 2)]
+        joining = people(rows.loc[rows["round"] == number], 1000, 450, 1, seed + 1)
+        again = [joining, passes(self.examples, 0.5, seed), labelled(number - 1, 0.3)]
+        return [people(rows, 1500 if number == UNSEEN else 5000, 450, 1, seed), labelled(number, 1.7), *again]
 
     def _network(self, name: str, pretrained: str, seed: int, fit: Callable[[Rater], None]) -> Rater:
         torch.manual_seed(seed)
