@@ -14,6 +14,7 @@ from ..worker.qualtrics import connection, subscriptions
 from ..worker.qualtrics.pull import pull
 from ..worker.service import Service
 from .options import OUTPUT
+from .output import tell
 from .study import opened
 
 study_argument = click.argument("name", metavar="STUDY")
@@ -58,6 +59,8 @@ def write_qsf(name: str, url: str | None, output: Path) -> None:
         survey = qsf(name, study.definition, subscriptions.receiver_url(service, study, url), study.submit_key)
     output.write_text(json.dumps(survey), encoding="ascii")
     click.echo(f"Wrote {output}. In Qualtrics, create a survey project and choose Import a QSF file.")
+    if not (study.definition.feedback or study.definition.qualtrics):
+        tell("No scores will reach Qualtrics until the study has `feedback = true` or a `[qualtrics]` table.")
 
 
 @command.command()

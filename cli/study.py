@@ -75,7 +75,15 @@ def put(study: str, file: Path) -> None:
     """Create or change STUDY from a TOML file, and print its keys."""
     definition = Study.from_file(file)
     with Service() as service:
-        _show(studies.keys(studies.save(service, study, definition)))
+        names = service.study_names()
+        before = service.study(study).revision if study in names else None
+        saved = studies.save(service, study, definition)
+        _show(studies.keys(saved))
+        if before not in (None, saved.revision):
+            tell(_line(revisions.get(service, saved), saved))
+            tell(f"To go back to the scores as they were: scorehook study restore {study} {before}")
+        if not names and service.settings.embedded:
+            tell(f"This is the first study in {service.settings.data.resolve()}, which the service must use too.")
 
 
 @command.command("list")

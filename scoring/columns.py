@@ -84,6 +84,7 @@ IDEA_SUMMARY = {
         for name in ("originality", "originality_calibrated", "originality_in_sample", "rarity", "elaboration")
     },
     **{name: Column(float, f"Mean over valid, distinct ideas of: {c.meaning}") for name, c in SIMILARITIES.items()},
+    "prompt_known": IDEA["prompt_known"],
     **_NORMS,
     **_SCORER,
 }

@@ -36,6 +36,5 @@ def summarise(rows: Sequence[Row], *, is_definition: bool) -> Row:
         "flexibility": round(fsum(known("flexibility_gain")), 3),
         "originality_top3": _mean(best) if len(best) == 3 else None,
         **{name: _mean(known(name)) for name in MEANS},
-        "norms": rows[-1]["norms"],
-        "scorer": rows[-1]["scorer"],
+        **{name: rows[-1][name] for name in ("prompt_known", "norms", "scorer")},
     }

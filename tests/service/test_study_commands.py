@@ -66,3 +66,11 @@ def test_a_study_from_its_file_to_its_erasure(run, service, tmp_path):
 def test_a_command_in_the_wrong_folder_says_so_and_makes_no_store(command, tmp_path):
     result = CliRunner().invoke(main, [*command, "pilot"], env={"SCOREHOOK_DATA": str(tmp_path / "none")})
     assert ("there is no store" in result.output, list(tmp_path.iterdir())) == (True, [])
+
+
+def test_put_says_when_it_brings_an_old_reference_back(run, env, tmp_path):
+    (tmp_path / "study.toml").write_text(STUDY)
+    run("put", "words", tmp_path / "study.toml")
+    run("reference", "words", "abscond", "to run away")
+    told = CliRunner().invoke(main, ["study", "put", "words", str(tmp_path / "study.toml")], env=env).stderr
+    assert "Revision 3" in told and "scorehook study restore words 2" in told

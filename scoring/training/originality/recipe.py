@@ -6,8 +6,8 @@ Training goes in rounds, each of which adds prompts (see `ratings`):
 1. the `unseen` model, without the held-out prompts, on which the benchmark measures it;
 2. the shipped model, with every prompt.
 
-Each goes on from the last one's weights. No round sees a test answer. Each stage leaves a file in the work folder, and is
-skipped if that is there.
+Each goes on from the last one's weights. No round sees a test answer. Each stage leaves a file in the work folder,
+and is skipped if that is there.
 """
 
 import logging
