@@ -134,8 +134,9 @@ class Bench:
             while deployed.api.call("GET", STUDY)["waiting"]:
                 time.sleep(1)
             process = psutil.Process(deployed.workers[0].popen.pid)
-            memory, busy = process.memory_info().rss / 1e6, process.cpu_percent(10)
-        yield "a worker with everything loaded, resident", f"{memory:.0f} MB", "under 300 MB", memory < 300
+            memory, busy = process.memory_info(), process.cpu_percent(10)
+        figure = f"{memory.rss / 1e6:.0f} MB ({memory.shared / 1e6:.0f} of them mapped files)"
+        yield "a worker with everything loaded, resident", figure, "under 300 MB", memory.rss < 300e6
         yield "the same worker, idle", f"{busy:.1f}% of a core", "no CPU (under 1%)", busy < 1
 
 

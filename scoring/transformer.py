@@ -100,7 +100,7 @@ def _width(text: Tokens) -> int:
 def _batches(texts: Sequence[Tokens]) -> Iterator[list[int]]:
     """The texts' numbers, in batches of one width."""
     rows: dict[int, list[int]] = {width: [] for width in WIDTHS}
-    sizes = dict.fromkeys(WIDTHS, 0)
+    sizes = dict.fromkeys(rows, 0)
     for row, text in enumerate(texts):
         width = _width(text)
         rows[width].append(row)

@@ -1,6 +1,8 @@
 """Lends answers from one prompt to another, for a teacher to label."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +19,7 @@ SHARES = (0.5, 0.25, 0.25)
 OWN = 1500
 
 
-def lent(answers: pd.DataFrame, counts: pd.Series, seed: int, *, only_human: bool) -> pd.DataFrame:
+def lent(answers: pd.DataFrame, counts: Mapping[Any, Any], seed: int, *, only_human: bool) -> pd.DataFrame:
     """For each question in `counts`, about so many of the answers that its task's other prompts were given.
 
     Those like its own answers fill the gaps between them. The others show that what is dull for one is not for all.

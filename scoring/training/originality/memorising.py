@@ -14,7 +14,7 @@ from ...originality.prompts import subject
 from ...originality.signals import Networks, Signals
 from .. import bert
 from ..export import export, export_words, replacing
-from .network import ENCODER, SPREAD, Rater
+from .network import ENCODER, SPREAD, Rater, scales
 
 # A known prompt's score is NETWORK × the network + a regression on (RATINGS × the ratings - OVERLAP × the network).
 # All were chosen on the `val` rows.
@@ -71,10 +71,9 @@ def recollection(signals: Signals, ratings: np.ndarray) -> Recollection:
 def memorise(rows: pd.DataFrame, networks: Networks, common: dict[str, Guess], folder: Path) -> None:
     """`common` is from `guesses`. A new prompt gets the mean level and spread of its task's rated ones."""
     known = {asked: recollection(signals, ratings) for asked, signals, ratings in by_prompt(rows, networks)}
-    scales = rows.groupby(["task", "question"])["rating"].agg(["mean", "std"]).groupby("task").mean()
     new = {}
     for task, guess in common.items():
-        level, spread = scales.loc[task] / (1, SPREAD)
+        level, spread = scales(rows.loc[rows["task"] == task]).to_numpy().mean(axis=0)
         new[task] = Guess(level + spread * guess.level, spread * guess.slope, guess.usual, spread * guess.weights)
     # No scenarios have been rated.
     new["scenario"] = new["completion"]

@@ -95,6 +95,6 @@ def embed(texts: Sequence[str]) -> np.ndarray:
 
 
 def scales(rows: pd.DataFrame) -> pd.DataFrame:
-    """Where each prompt's level and spread start, from its own training rows."""
-    ratings = rows.loc[rows["split"] == "train"].groupby("question")["rating"]
+    """Each prompt's level and spread."""
+    ratings = rows.groupby("question")["rating"]
     return pd.DataFrame({"level": ratings.mean(), "spread": ratings.std() / SPREAD})

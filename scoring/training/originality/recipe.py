@@ -111,7 +111,7 @@ class Recipe:
             counts = pd.concat([to_rated * sizes**0.7, to_written * written.clip(upper=100)])
             counts *= np.where(counts.index.get_level_values("task") == "uses", 1, OTHER_TASKS_SHARE)
             given = pd.concat([rated, self.examples])
-            rows = lent(given, counts.droplevel("task"), number, only_human=number == UNSEEN)
+            rows = lent(given, counts.droplevel("task").to_dict(), number, only_human=number == UNSEEN)
             if number == SHIPPED:
                 own = examples.unlabelled()
                 rows = pd.concat([own.assign(text=screened(own)), rows]).drop_duplicates(["question", "text"])
@@ -163,7 +163,8 @@ class Recipe:
 
     def _network(self, name: str, pretrained: str, seed: int, fit: Callable[[Rater], None]) -> Rater:
         torch.manual_seed(seed)
-        network = Rater(pretrained, frozen_layers=3 if pretrained == TEACHER else 0, scales=scales(self.typed))
+        start = scales(self.typed.loc[self.typed["split"] == "train"])
+        network = Rater(pretrained, frozen_layers=3 if pretrained == TEACHER else 0, scales=start)
         path = self._stage(f"{name}.pt", lambda path: (fit(network), torch.save(network.state_dict(), path)))
         network.load_state_dict(torch.load(path))
         return network
