@@ -11,7 +11,7 @@ from . import logs
 
 # A thread that wants the interpreter waits this long for it. The default of 5 ms is paid again after every query.
 SWITCH_SECONDS = 0.0005
-# glibc gives threads heaps of their own, which each keep what was freed. With one, a busy worker holds 60 MB less.
+# glibc gives threads heaps of their own, which each keep what was freed.
 M_ARENA_MAX = -8
 
 

@@ -75,7 +75,7 @@ def question(task: str, prompt: str) -> str:
 
 
 def put(question: str, answer: str) -> str:
-    """The text that a network rates."""
+    """The text that a teacher rates."""
     return f"{question}: {answer}"
 
 

@@ -17,7 +17,6 @@ from .prompts import NAMING, OBVIOUS, QUESTIONS, gist, plain, put_tokens
 
 RATER, HEAD = "originality-rater.onnx", "originality-head.npy"
 ENCODER, WORDS = "originality-meaning.onnx", "originality-words.npy"
-CUES = ("cosine with the prompt", "mean log PMI with the prompt", "log of the number of content words")
 
 
 class Signals(NamedTuple):
@@ -46,7 +45,10 @@ class Networks:
         return Signals((states * self._head[:-1]).sum(axis=1, dtype=float) + self._head[-1], gists, self._embed(gists))
 
     def cues(self, task: str, subject: str, signals: Signals) -> np.ndarray:
-        """The `CUES`, of which the rater makes too little on a new prompt. PMI is NaN without known words."""
+        """What the rater makes too little of on a new prompt: cosine and mean log PMI with it, and log length.
+
+        PMI is NaN without known words.
+        """
         obvious, comparison = self._prompt(task, subject)
         pmi = comparison.mean_log_pmi(Bags(map(self._space.corpus_terms, signals.gists)))
         lengths = [math.log(len(set(text.split())) or 1) for text in signals.gists]

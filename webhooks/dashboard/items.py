@@ -44,7 +44,7 @@ def _page(study: Stored, key: str, **values: Any) -> Response:
             "extremes": examples.best_and_worst(conn, version, EXAMPLES),
             "flagged": examples.flagged(conn, study, key, EXAMPLES),
         }
-    common, _ = common_for(item.model_copy(update=dict.fromkeys(outdated)) if outdated else item)
+    common, _ = common_for(service().scorer(study.definition.space).usable(item))
     shown |= {"key": key, "item": item, "common": common, "outdated": outdated, "fewest": NORMS_PARTICIPANTS}
     return page("item", study, **shown, **values)
 
